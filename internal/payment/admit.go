@@ -1,0 +1,125 @@
+package payment
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
+
+// RefusalCode is the API's code for a request that the present state forbids.
+type RefusalCode string
+
+// The refusal codes.
+const (
+	ReferenceInUse     RefusalCode = "reference_in_use"
+	ChargeNotFound     RefusalCode = "charge_not_found"
+	ChargeStateInvalid RefusalCode = "charge_state_invalid"
+	AmountTooLarge     RefusalCode = "amount_too_large"
+)
+
+// Refusal turns a well-formed request away. It claims no key.
+type Refusal struct {
+	Code   RefusalCode
+	Detail string
+	// Holder is the payment that has the reference, for ReferenceInUse.
+	Holder *Payment
+}
+
+func (r *Refusal) Error() string { return string(r.Code) + ": " + r.Detail }
+
+// New returns the pending payment for a request, due at once.
+func New(account AccountID, key string, req Request, now time.Time) Payment {
+	p := Payment{
+		ID: NewID(account, key), Account: account, Key: key, Digest: req.Digest(), Request: req,
+		Amount: req.Amount, Currency: req.Currency, Status: Pending,
+		CreatedAt: now, UpdatedAt: now, HoldsReference: req.UniqueReference,
+	}
+	p.Priority = cmp.Or(p.Priority, Normal)
+	p.enqueue(now)
+	return p
+}
+
+// Admit checks a new payment against the charge that it names, nil if there is
+// no such payment. It fills in p's defaults and takes p's claim on the charge.
+// A refusal changes neither.
+func (p *Payment) Admit(charge *Payment) *Refusal {
+	if charge == nil || charge.Kind != Charge || charge.Account != p.Account {
+		return &Refusal{Code: ChargeNotFound, Detail: "This account has no charge with that chargeId. Use the id that POST /v1/charges returned."}
+	}
+	return p.Kind.Rules().admit(p, charge)
+}
+
+// RefuseReference is the refusal for a reference that holder already has.
+func RefuseReference(holder Payment) *Refusal {
+	return &Refusal{Code: ReferenceInUse, Holder: &holder, Detail: fmt.Sprintf(
+		"%s already has this reference and is %s. Follow that payment; the reference is free again only if it fails or is canceled.",
+		holder.PublicID(), holder.Status)}
+}
+
+func admitCapture(p, charge *Payment) *Refusal {
+	switch {
+	case charge.Status != Authorized:
+		return refuseState(charge, "Only an authorized charge can be captured.")
+	case !charge.Closer.IsZero():
+		return refuseClosing(charge)
+	case p.Amount > charge.Amount:
+		return refuseAmount(charge.Amount, "captured")
+	}
+	p.Amount, p.Currency = cmp.Or(p.Amount, charge.Amount), charge.Currency
+	charge.Closer = p.ID
+	return nil
+}
+
+func admitCancellation(p, charge *Payment) *Refusal {
+	unsent := charge.Status == Pending && !charge.Sent()
+	switch {
+	case !unsent && charge.Status != Authorized && charge.Status != RequiresAction:
+		return refuseState(charge, "Only a charge that is unsent, authorized or waiting on the payer can be canceled. If it succeeds, refund it.")
+	case !charge.Closer.IsZero():
+		return refuseClosing(charge)
+	}
+	p.Amount, p.Currency = charge.Amount, charge.Currency
+	charge.Closer = p.ID
+	if unsent {
+		// Its present job may be deep in a backlog, or about to send.
+		charge.enqueue(p.CreatedAt)
+	}
+	return nil
+}
+
+func admitRefund(p, charge *Payment) *Refusal {
+	left := charge.AmountCaptured - charge.AmountReserved
+	switch {
+	case charge.Status != Succeeded:
+		return refuseState(charge, "Only a charge that has succeeded can be refunded.")
+	case left == 0 || p.Amount > left:
+		return refuseAmount(left, "refunded")
+	}
+	p.Amount, p.Currency = cmp.Or(p.Amount, left), charge.Currency
+	charge.AmountReserved += p.Amount
+	return nil
+}
+
+func admitTransfer(_, charge *Payment) *Refusal {
+	if charge.Status != Succeeded || charge.FundsRef == "" {
+		return refuseState(charge, "Only a charge that the provider reports as paid can fund a transfer.")
+	}
+	return nil
+}
+
+func refuseState(charge *Payment, rule string) *Refusal {
+	state := string(charge.Status)
+	if charge.Status == Pending && charge.Sent() {
+		state = "on its way to the provider"
+	}
+	return &Refusal{Code: ChargeStateInvalid, Detail: fmt.Sprintf("%s is %s. %s", charge.PublicID(), state, rule)}
+}
+
+func refuseClosing(charge *Payment) *Refusal {
+	return &Refusal{Code: ChargeStateInvalid, Detail: charge.PublicID() +
+		" is already being captured or canceled. Read the charge to see how that ends."}
+}
+
+func refuseAmount(left int64, verb string) *Refusal {
+	return &Refusal{Code: AmountTooLarge, Detail: fmt.Sprintf("At most %d of this charge can still be %s.", left, verb)}
+}

@@ -1,0 +1,50 @@
+package payment
+
+import "time"
+
+// EventType says what an event records.
+type EventType string
+
+// The event types.
+const (
+	// EventAccepted is every payment's event 0. It follows from CreatedAt and
+	// is not stored.
+	EventAccepted      EventType = "accepted"
+	EventStatusChanged EventType = "status_changed"
+	EventCallFailed    EventType = "provider_call_failed"
+	// EventVerdictDropped is an operator's verdict that the provider's answer
+	// made needless or wrong before it took effect.
+	EventVerdictDropped EventType = "verdict_dropped"
+	// EventVerdictOverridden is the provider contradicting a standing verdict.
+	EventVerdictOverridden EventType = "verdict_overridden"
+)
+
+// maxCallEvents bounds the history of a payment whose calls fail for days.
+// Status changes are recorded past it.
+const maxCallEvents = 1000
+
+// Event is one line of a payment's history.
+type Event struct {
+	Sequence int       `json:"sequence"`
+	Type     EventType `json:"type"`
+	// Status is the payment's status after the event.
+	Status    Status    `json:"status"`
+	Detail    string    `json:"detail,omitzero"`
+	RequestID string    `json:"providerRequestId,omitzero"`
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// AcceptedEvent is the first line of the payment's history.
+func (p *Payment) AcceptedEvent() Event {
+	return Event{Type: EventAccepted, Status: Pending, CreatedAt: p.CreatedAt}
+}
+
+func (p *Payment) record(typ EventType, detail, requestID string, now time.Time) {
+	if typ == EventCallFailed && p.EventCount >= maxCallEvents {
+		return
+	}
+	p.EventCount++
+	p.NewEvents = append(p.NewEvents, Event{
+		Sequence: p.EventCount, Type: typ, Status: p.Status, Detail: detail, RequestID: requestID, CreatedAt: now,
+	})
+}

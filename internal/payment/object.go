@@ -1,0 +1,51 @@
+package payment
+
+import "time"
+
+// State is where a provider's object stands.
+type State string
+
+// The states. The first two, and StateHeld, occur only in intents.
+const (
+	// StateUnconfirmed has not been tried.
+	StateUnconfirmed State = "unconfirmed"
+	// StateDeclined was tried and refused, but could be confirmed again.
+	StateDeclined       State = "declined"
+	StateRequiresAction State = "requires_action"
+	StateProcessing     State = "processing"
+	StateHeld           State = "held"
+	StateSucceeded      State = "succeeded"
+	StateFailed         State = "failed"
+	StateCanceled       State = "canceled"
+)
+
+// Live reports whether money has moved, is held or may yet move unaided.
+func (s State) Live() bool {
+	return s == StateRequiresAction || s == StateProcessing || s == StateHeld || s == StateSucceeded
+}
+
+// Object is the provider's record of a payment: an intent (for a charge, a
+// capture or a cancellation), a refund, a payout or a transfer.
+type Object struct {
+	// Ref is the provider's id for it.
+	Ref string
+	// PaymentID is our id as the object carries it; zero on other traffic.
+	PaymentID ID
+	State     State
+	// Amount and AmountCaptured are in ISO 4217 minor units.
+	Amount         int64
+	AmountCaptured int64
+	Currency       string
+	// ChargeRef is the Ref of the intent that a refund belongs to.
+	ChargeRef string
+	// FundsRef is how a transfer names a paid intent as its source.
+	FundsRef      string
+	NextActionURL string
+	// Failure is set in StateDeclined and StateFailed.
+	Failure   Failure
+	CreatedAt time.Time
+	// RequestID is the provider's id for the call that returned the object.
+	RequestID string
+	// Replayed marks an old answer to our key. The object may have changed.
+	Replayed bool
+}

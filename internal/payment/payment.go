@@ -1,0 +1,156 @@
+// Package payment is the domain: what a payment is, how it is named, how its
+// status may change and how it looks to a client. It does no I/O.
+package payment
+
+import (
+	"strconv"
+	"time"
+)
+
+// Status is where a payment stands.
+type Status string
+
+// The statuses.
+const (
+	Pending        Status = "pending"
+	Unknown        Status = "unknown"
+	RequiresAction Status = "requires_action"
+	Processing     Status = "processing"
+	Authorized     Status = "authorized"
+	Succeeded      Status = "succeeded"
+	Failed         Status = "failed"
+	Canceled       Status = "canceled"
+)
+
+// Statuses lists every status, the open ones first.
+func Statuses() []Status {
+	return []Status{Pending, Unknown, RequiresAction, Processing, Authorized, Succeeded, Failed, Canceled}
+}
+
+// Open reports whether the payment's key has no final response yet.
+func (s Status) Open() bool {
+	return s == Pending || s == Unknown || s == RequiresAction || s == Processing
+}
+
+// Void reports whether the money did not move and cannot.
+func (s Status) Void() bool { return s == Failed || s == Canceled }
+
+// FailureCode says why a payment failed.
+type FailureCode string
+
+// The failure codes.
+const (
+	Declined               FailureCode = "declined"
+	AuthenticationRequired FailureCode = "authentication_required"
+	PaymentMethodInvalid   FailureCode = "payment_method_invalid"
+	AmountInvalid          FailureCode = "amount_invalid"
+	BalanceInsufficient    FailureCode = "balance_insufficient"
+	Rejected               FailureCode = "rejected"
+	Returned               FailureCode = "returned"
+	OperatorResolved       FailureCode = "operator_resolved"
+)
+
+// Failure is the reason for a refusal. The zero Failure is none.
+type Failure struct {
+	Code    FailureCode `json:"code"`
+	Message string      `json:"message"`
+	// DeclineCode is the provider's own code.
+	DeclineCode string `json:"declineCode,omitzero"`
+}
+
+// Priority orders payments that wait for the provider.
+type Priority string
+
+// The priorities.
+const (
+	Normal Priority = "normal"
+	Low    Priority = "low"
+)
+
+// Metadata is the caller's own notes. It is never sent to the provider.
+type Metadata map[string]string
+
+// Request is a submission: an intent, and options that a repeat may vary.
+type Request struct {
+	Intent
+	Metadata Metadata
+	Priority Priority
+	// SendWithin is how long a charge may stay unsent; 0 is for ever.
+	SendWithin      time.Duration
+	UniqueReference bool
+}
+
+// Payment is one movement of money, of any kind.
+type Payment struct {
+	ID      ID
+	Account AccountID
+	Key     string
+	Digest  Digest
+	Request
+
+	// Amount and Currency are the request's, with defaults filled in.
+	Amount   int64
+	Currency string
+	Status   Status
+	// Failure is saved before a declined intent is canceled, so it can be set
+	// while the payment is open. Clients see it only once Status is Failed.
+	Failure       Failure
+	ProviderRef   string
+	NextActionURL string
+	CreatedAt     time.Time
+	// UpdatedAt is when the status last changed.
+	UpdatedAt time.Time
+	// FinishedAt is when the key got its response; zero while it is open.
+	FinishedAt time.Time
+	// HoldsReference is UniqueReference until the payment is first void.
+	HoldsReference bool
+
+	// The next five belong to charges.
+	FundsRef       string
+	AmountCaptured int64
+	AmountRefunded int64
+	// AmountReserved is the sum of the refunds that are not void.
+	AmountReserved int64
+	// Closer is the one capture or cancellation that may act on the charge.
+	Closer ID
+
+	// SentAt is when the first call that could have moved money was recorded.
+	// It is zero while the payment is unsent.
+	SentAt time.Time
+	// Step counts the provider keys that a stored server error has used up.
+	Step int
+	// Verdict is an operator's status for an unknown payment: requested while
+	// the payment is open, standing once it has finished.
+	Verdict Status
+
+	Schedule
+
+	// EventCount numbers the events. NewEvents are those not yet stored.
+	EventCount int
+	NewEvents  []Event
+}
+
+// PublicID is the id that users see.
+func (p *Payment) PublicID() string { return FormatID(p.Kind, p.ID) }
+
+// StatusURL is the path at which the payment is read.
+func (p *Payment) StatusURL() string { return p.Kind.Path() + "/" + p.PublicID() }
+
+// Sent reports whether a call that could move money has been recorded.
+func (p *Payment) Sent() bool { return !p.SentAt.IsZero() }
+
+// Operation is a call to the provider that carries an idempotency key.
+type Operation string
+
+// The operations.
+const (
+	OpPrepare Operation = "prepare"
+	OpSend    Operation = "send"
+	OpVoid    Operation = "void"
+)
+
+// ProviderKey is the idempotency key for an operation. It follows from the id
+// and a fixed sequence, so a payment that a restore erased meets its old keys.
+func (p *Payment) ProviderKey(op Operation) string {
+	return "payonce-" + p.ID.String() + "-" + string(op) + "-" + strconv.Itoa(p.Step)
+}

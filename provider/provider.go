@@ -1,0 +1,105 @@
+// Package provider is what the rest of payonce needs from a payment provider.
+package provider
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/payonce/payonce/internal/payment"
+)
+
+// Provider is an adapter for one provider account.
+//
+// Each method sends at most one request, at most once: it never retries, and
+// keeps its HTTP transport from doing so. Every error is an [*Error].
+type Provider interface {
+	// Account identifies the account and mode that the credentials reach.
+	Account(ctx context.Context) (Account, error)
+	// Prepare creates a charge's intent, unconfirmed. It cannot move money.
+	Prepare(ctx context.Context, call Call) (payment.Object, error)
+	// Send makes the one call that carries a payment out. For a charge, a
+	// capture or a cancellation it acts on call.IntentRef and returns the intent.
+	Send(ctx context.Context, call Call) (payment.Object, error)
+	// Void cancels call.IntentRef so that it can never be paid.
+	Void(ctx context.Context, call Call) (payment.Object, error)
+	// Read returns an object as it is now.
+	Read(ctx context.Context, kind payment.Kind, ref string) (payment.Object, error)
+	// List returns one page of objects, other traffic included, newest first.
+	List(ctx context.Context, query Query) (Page[payment.Object], error)
+	// Disputes returns one page of disputes. It ignores Kind and ChargeRef.
+	Disputes(ctx context.Context, query Query) (Page[Dispute], error)
+}
+
+// Account is a provider account in one mode.
+type Account struct {
+	ID   string
+	Live bool
+}
+
+func (a Account) String() string {
+	if a.Live {
+		return a.ID + " (live mode)"
+	}
+	return a.ID + " (test mode)"
+}
+
+// Call is a keyed request. Its parameters must follow from the payment's id,
+// intent, amount and currency and the references here, and from nothing else.
+type Call struct {
+	// Key is the provider's idempotency key.
+	Key     string
+	Payment *payment.Payment
+	// IntentRef is the intent to act on or refund.
+	IntentRef string
+	// FundsRef is the source of a transfer that a charge funds.
+	FundsRef string
+}
+
+// Query selects objects by kind and by time of creation.
+type Query struct {
+	Kind payment.Kind
+	// From and To are inclusive, and widened to the provider's precision.
+	// A zero time sets no bound.
+	From, To time.Time
+	// ChargeRef keeps only the refunds of one intent.
+	ChargeRef string
+	// Cursor is the previous page's Next.
+	Cursor string
+}
+
+// Page is part of a list. Next is empty on the last.
+type Page[T any] struct {
+	Items []T
+	Next  string
+}
+
+// Dispute is a payer's challenge of a charge.
+type Dispute struct {
+	Ref string
+	// ChargeRef is the Ref of the disputed intent.
+	ChargeRef string
+	Amount    int64
+	Currency  string
+	Reason    string
+	Status    string
+	CreatedAt time.Time
+}
+
+// Notice is a webhook event, cut down to a cue to read an object.
+type Notice struct {
+	ID   string
+	Type string
+	Live bool
+	// Ref is empty if the event is not about an object that Read returns.
+	Ref string
+	// PaymentID is zero if the object does not carry our id.
+	PaymentID payment.ID
+}
+
+// ErrBadSignature means that a webhook did not come from the provider.
+var ErrBadSignature = errors.New("the signature is missing, wrong or too old")
+
+// Verifier authenticates a webhook request and reads its event.
+type Verifier func(header http.Header, body []byte) (Notice, error)
