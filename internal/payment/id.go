@@ -3,6 +3,7 @@ package payment
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"strings"
 )
 
@@ -48,4 +49,17 @@ func ParseBareID(s string) (ID, bool) {
 		return ID{}, false
 	}
 	return ID(raw), true
+}
+
+// MarshalText gives the id's form in stored intents and in jobs.
+func (id ID) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, id[:]), nil }
+
+// UnmarshalText is the inverse of [ID.MarshalText].
+func (id *ID) UnmarshalText(text []byte) error {
+	parsed, ok := ParseBareID(string(text))
+	if !ok {
+		return errors.New("a payment id is 32 hexadecimal digits")
+	}
+	*id = parsed
+	return nil
 }

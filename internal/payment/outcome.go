@@ -1,0 +1,134 @@
+package payment
+
+import (
+	"errors"
+	"time"
+)
+
+// ErrStale means that another job has taken the payment over.
+var ErrStale = errors.New("the payment has passed to another job")
+
+// Outcome is something that a worker has learned or is about to do. [Sending]
+// and [Voiding] keep the job going; every other outcome ends it.
+type Outcome interface {
+	apply(p *Payment, now time.Time)
+}
+
+// Apply is the transition function: the only way in which a status changes.
+// version is the one that the worker holds, and charge is the payment that p
+// names, or nil. It returns [ErrStale], having changed nothing, if the worker
+// has been fenced.
+func Apply(p, charge *Payment, version int64, outcome Outcome, now time.Time) error {
+	if p.Version != version || !p.Queued {
+		return ErrStale
+	}
+	before := *p
+	p.Version++
+	outcome.apply(p, now)
+	if charge != nil {
+		charge.follow(&before, p, outcome, now)
+	}
+	return nil
+}
+
+// Sending is recorded before every call that can move money. A charge that is
+// barred keeps its intent's reference and stays unsent.
+type Sending struct {
+	// IntentRef is the one intent that a charge will ever confirm.
+	IntentRef string
+}
+
+func (o Sending) apply(p *Payment, now time.Time) {
+	p.keepIntent(o.IntentRef)
+	p.dropVerdict(now)
+	if !p.Sent() && !p.Barred(now) {
+		p.SentAt = now
+	}
+}
+
+// Voiding is recorded before a charge's intent is canceled, because canceling
+// erases the reason. With no reason the charge ends canceled, not failed.
+type Voiding struct {
+	IntentRef string
+	Reason    Failure
+}
+
+func (o Voiding) apply(p *Payment, _ time.Time) {
+	p.keepIntent(o.IntentRef)
+	if p.Failure == (Failure{}) {
+		p.Failure = o.Reason
+	}
+}
+
+// Observed is the provider's object as it is now.
+type Observed struct{ Object }
+
+func (o Observed) apply(p *Payment, now time.Time) {
+	p.observe(o.Object, now)
+	p.Attempts = 0
+	p.release(now, p.nextPoll(now))
+}
+
+// Refused is a definite refusal, with no earlier send in doubt. A charge that
+// has an intent cannot fail this way, since the intent could still be paid.
+type Refused struct {
+	Failure   Failure
+	RequestID string
+}
+
+func (o Refused) apply(p *Payment, now time.Time) {
+	if p.Status.Open() && (p.Kind.Rules().Protocol != OwnIntent || p.ProviderRef == "") {
+		p.dropVerdict(now)
+		p.setStatus(Failed, o.Failure, o.RequestID, now)
+	}
+	p.release(now, p.nextPoll(now))
+}
+
+// CallFailed is a call that settled nothing. The payment is tried again.
+type CallFailed struct {
+	Detail    string
+	RequestID string
+	// Unsent takes back the payment's only send, which the provider turned
+	// away without running it.
+	Unsent bool
+	// KeySpent moves on from a provider key that will never answer usefully.
+	KeySpent bool
+}
+
+func (o CallFailed) apply(p *Payment, now time.Time) {
+	p.record(EventCallFailed, o.Detail, o.RequestID, now)
+	if o.Unsent && p.Status == Pending {
+		p.SentAt = time.Time{}
+	}
+	if o.KeySpent {
+		p.Step++
+	}
+	p.doubt(now)
+	p.release(now, p.nextRetry(now))
+	p.Attempts++
+}
+
+// NotFound means that the provider answered, and shows no sign of the payment.
+// That proves nothing, so only here can an operator's verdict take effect.
+type NotFound struct {
+	// Detail and RequestID describe the failed call that led to asking, if any.
+	Detail    string
+	RequestID string
+}
+
+func (o NotFound) apply(p *Payment, now time.Time) {
+	if o.Detail != "" {
+		p.record(EventCallFailed, o.Detail, o.RequestID, now)
+	}
+	p.doubt(now)
+	p.enactVerdict(now)
+	p.release(now, p.nextPoll(now))
+}
+
+// Postponed ends a job that cannot act yet.
+type Postponed struct{ For time.Duration }
+
+func (o Postponed) apply(p *Payment, now time.Time) {
+	p.doubt(now)
+	p.release(now, now.Add(o.For))
+}

@@ -1,0 +1,157 @@
+package payment
+
+import (
+	"cmp"
+	"time"
+)
+
+// observe brings the payment into line with the provider's object, as far as
+// its status may still change.
+func (p *Payment) observe(object Object, now time.Time) {
+	status, failure := p.reading(object)
+	switch {
+	case p.Status.Open():
+		if status == "" {
+			p.doubt(now)
+			return
+		}
+		p.dropVerdict(now)
+	case p.Verdict != "":
+		if status == "" || status.Open() {
+			return
+		}
+		if status.Void() != p.Verdict.Void() {
+			p.record(EventVerdictOverridden, "An operator resolved it as "+string(p.Verdict)+
+				", but the provider reports it "+string(status)+".", object.RequestID, now)
+		}
+		p.Verdict = ""
+	case p.Status == Authorized && (status == Succeeded || status == Canceled):
+	case p.Status == Succeeded && status == Failed && p.Kind.Rules().Returnable:
+		failure.Code = Returned
+	default:
+		return
+	}
+	p.adopt(object, status)
+	p.setStatus(status, failure, object.RequestID, now)
+}
+
+// reading is the status that an object implies, or "" if it implies none.
+func (p *Payment) reading(object Object) (Status, Failure) {
+	rules := p.Kind.Rules()
+	if rules.Protocol == ChargeIntent {
+		return closerReading(rules.Goal, object.State)
+	}
+	switch object.State {
+	case StateRequiresAction:
+		return RequiresAction, Failure{}
+	case StateProcessing:
+		return Processing, Failure{}
+	case StateHeld:
+		return Authorized, Failure{}
+	case StateSucceeded:
+		return Succeeded, Failure{}
+	case StateFailed:
+		return Failed, cmp.Or(object.Failure, Failure{Code: Rejected, Message: "The provider reports that it failed."})
+	case StateCanceled:
+		if p.Failure != (Failure{}) {
+			return Failed, p.Failure
+		}
+		return Canceled, Failure{}
+	case StateUnconfirmed, StateDeclined:
+		// The intent can still be paid, so the charge has not failed.
+	}
+	return "", Failure{}
+}
+
+// closerReading decides a capture or a cancellation by its charge's intent.
+func closerReading(goal, state State) (Status, Failure) {
+	switch {
+	case state == goal:
+		return Succeeded, Failure{}
+	case state == StateSucceeded:
+		return Failed, Failure{Code: Rejected, Message: "The charge was paid before it could be canceled. Refund it instead."}
+	case state == StateCanceled:
+		return Failed, Failure{Code: Rejected, Message: "The hold had lapsed or been canceled."}
+	case state == StateProcessing && goal == StateSucceeded:
+		return Processing, Failure{}
+	}
+	return "", Failure{}
+}
+
+// adopt copies the provider's facts. Its amount differs from ours only if a
+// restore erased the request that it carried out; the provider's is the truth.
+func (p *Payment) adopt(object Object, status Status) {
+	p.ProviderRef = cmp.Or(object.Ref, p.ProviderRef)
+	p.NextActionURL = object.NextActionURL
+	if status.Void() {
+		return
+	}
+	protocol := p.Kind.Rules().Protocol
+	if protocol == ChargeIntent {
+		p.Amount = cmp.Or(object.AmountCaptured, p.Amount)
+		return
+	}
+	p.Amount, p.Currency = cmp.Or(object.Amount, p.Amount), cmp.Or(object.Currency, p.Currency)
+	if protocol == OwnIntent && status == Succeeded {
+		p.AmountCaptured, p.FundsRef = object.AmountCaptured, object.FundsRef
+	}
+}
+
+func (p *Payment) setStatus(status Status, failure Failure, requestID string, now time.Time) {
+	if status == p.Status {
+		return
+	}
+	p.Status, p.Failure, p.UpdatedAt = status, failure, now
+	if !status.Open() && p.FinishedAt.IsZero() {
+		p.FinishedAt = now
+	}
+	if status.Void() {
+		p.HoldsReference = false
+	}
+	p.record(EventStatusChanged, failure.Message, requestID, now)
+}
+
+// doubt marks a payment whose job is ending with a send still unanswered.
+func (p *Payment) doubt(now time.Time) {
+	if p.Status == Pending && p.Sent() && p.Failure == (Failure{}) {
+		p.setStatus(Unknown, Failure{}, "", now)
+	}
+}
+
+// keepIntent stores a charge's intent once. Its keys start a new sequence.
+func (p *Payment) keepIntent(ref string) {
+	if p.ProviderRef == "" && p.Kind.Rules().Protocol == OwnIntent {
+		p.ProviderRef, p.Step = ref, 0
+	}
+}
+
+// follow carries a change in a capture, cancellation or refund over to its
+// charge, p.
+func (p *Payment) follow(before, after *Payment, outcome Outcome, now time.Time) {
+	rules := after.Kind.Rules()
+	if rules.Reserves {
+		// The bounds bite only when the provider overrules an operator or
+		// reveals what a restore erased, and that must always be recordable.
+		refunded := p.AmountRefunded + after.amountIf(after.Status == Succeeded) - before.amountIf(before.Status == Succeeded)
+		reserved := p.AmountReserved + after.amountIf(!after.Status.Void()) - before.amountIf(!before.Status.Void())
+		p.AmountRefunded = min(max(refunded, 0), p.AmountCaptured)
+		p.AmountReserved = min(max(reserved, p.AmountRefunded), p.AmountCaptured)
+	}
+	if rules.Protocol != ChargeIntent {
+		return
+	}
+	if after.Status.Void() && p.Closer == after.ID {
+		p.Closer = ID{}
+	}
+	if seen, ok := outcome.(Observed); ok && (seen.State == StateSucceeded || seen.State == StateCanceled) && p.canChange() {
+		p.Version++
+		seen.apply(p, now)
+	}
+}
+
+func (p *Payment) amountIf(counts bool) int64 {
+	if counts {
+		return p.Amount
+	}
+	return 0
+}

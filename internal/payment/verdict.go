@@ -1,0 +1,63 @@
+package payment
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// ErrVerdictRefused wraps the reason why an operator may not resolve a payment.
+var ErrVerdictRefused = errors.New("cannot resolve this payment")
+
+// OperatorFailure is the reason given for a payment that an operator failed.
+func OperatorFailure() Failure {
+	return Failure{Code: OperatorResolved, Message: "An operator resolved it as failed."}
+}
+
+// RequestVerdict asks for an unknown payment to end as Succeeded or Failed. A
+// worker asks the provider once more first, and the provider's word comes first.
+func (p *Payment) RequestVerdict(verdict Status, keyWindow time.Duration, now time.Time) error {
+	allowedAt := p.SentAt.Add(keyWindow)
+	switch {
+	case verdict != Succeeded && verdict != Failed:
+		return fmt.Errorf("%w: a verdict is %s or %s", ErrVerdictRefused, Succeeded, Failed)
+	case p.Status != Unknown:
+		return fmt.Errorf("%w: it is %s, not %s", ErrVerdictRefused, p.Status, Unknown)
+	case verdict == Failed && p.Kind.Rules().Protocol != OwnIntent && now.Before(allowedAt):
+		return fmt.Errorf("%w as failed before %s: until then the provider may still carry it out",
+			ErrVerdictRefused, allowedAt.UTC().Format(time.RFC3339))
+	}
+	p.Verdict = verdict
+	// A new job, so that the provider is asked after the verdict, not before.
+	p.enqueue(now)
+	return nil
+}
+
+// enactVerdict finishes the payment as the operator asked. A charge fails only
+// by having its intent canceled, never here.
+func (p *Payment) enactVerdict(now time.Time) {
+	protocol := p.Kind.Rules().Protocol
+	switch {
+	case p.Verdict == "" || !p.Status.Open():
+	case p.Verdict == Failed && protocol == OwnIntent, p.Verdict == Succeeded && protocol == ChargeIntent:
+		p.dropVerdict(now)
+	case p.Verdict == Failed:
+		p.setStatus(Failed, OperatorFailure(), "", now)
+		if protocol == ChargeIntent {
+			// The intent now belongs to whatever is submitted next, so its
+			// later state says nothing about this payment.
+			p.Verdict = ""
+		}
+	default:
+		p.AmountCaptured = p.amountIf(protocol == OwnIntent)
+		p.setStatus(Succeeded, Failure{}, "", now)
+	}
+}
+
+// dropVerdict forgets a requested verdict, because the provider has answered.
+func (p *Payment) dropVerdict(now time.Time) {
+	if p.Verdict != "" && p.Failure.Code != OperatorResolved {
+		p.record(EventVerdictDropped, "The provider's answer takes the place of the operator's verdict, "+string(p.Verdict)+".", "", now)
+	}
+	p.Verdict = ""
+}

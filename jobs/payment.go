@@ -1,0 +1,30 @@
+// Package jobs defines River's jobs. Their arguments are ids only: the rows
+// that they name are the truth, and nothing secret reaches River's table.
+package jobs
+
+import "github.com/riverqueue/river"
+
+// The queues of payment jobs. Each has its own slots in a worker, so none can
+// crowd out another.
+const (
+	// QueueSend holds payments of normal priority that are still to be sent.
+	QueueSend = "send"
+	// QueueSendLow holds those of low priority.
+	QueueSendLow = "send_low"
+	// QueueCheck holds payments that begin by asking the provider or calling
+	// something off. It keeps moving behind a backlog and during a pause.
+	QueueCheck = "check"
+)
+
+// Payment reminds a worker to take a payment's next step.
+type Payment struct {
+	// ID is the payment's id in hexadecimal.
+	ID string `json:"id"`
+}
+
+// Kind implements [river.JobArgs].
+func (Payment) Kind() string { return "payment" }
+
+// InsertOpts gives a job one attempt. The payment's row schedules retries, so
+// they never run out and do not wait on River's leader.
+func (Payment) InsertOpts() river.InsertOpts { return river.InsertOpts{MaxAttempts: 1} }
