@@ -1,0 +1,148 @@
+package sim
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+	"unique"
+)
+
+const (
+	maxBody          = 1 << 20
+	maxKeyLength     = 255
+	maxAmount        = 999_999_999_999
+	maxMetadataValue = 500
+)
+
+var currencyCode = regexp.MustCompile(`^[a-z]{3}$`)
+
+// call is a request to the API. Its getters note the first bad parameter in
+// err, so that an operation can read them all before anything is checked.
+type call struct {
+	*http.Request
+	endpoint Endpoint
+	// key is the idempotency key of a POST; zero if there is none.
+	key keyID
+	err *apiError
+}
+
+func newCall(endpoint Endpoint, r *http.Request, known []string) *call {
+	c := &call{Request: r, endpoint: endpoint}
+	if err := r.ParseForm(); err != nil {
+		c.reject(invalid("", "", "The request is not a valid form: %v.", err))
+	}
+	for name := range r.Form {
+		if strings.HasPrefix(name, "metadata[") {
+			name = "metadata"
+		}
+		if !slices.Contains(known, name) {
+			c.reject(invalid("parameter_unknown", name, "This endpoint has no parameter %s.", name))
+		}
+	}
+	if key := r.Header.Get("Idempotency-Key"); key != "" && r.Method == http.MethodPost {
+		c.key = newKeyID(key)
+		if len(key) > maxKeyLength {
+			c.reject(invalid("", "", "An idempotency key has at most %d characters.", maxKeyLength))
+		}
+	}
+	return c
+}
+
+func (c *call) reject(err *apiError) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+// fingerprint identifies the path and the parameters, in whatever order.
+func (c *call) fingerprint() uint64 {
+	sum := sha256.Sum256([]byte(c.URL.Path + "?" + c.Form.Encode()))
+	return binary.BigEndian.Uint64(sum[:])
+}
+
+func (c *call) require(names ...string) {
+	for _, name := range names {
+		if c.Form.Get(name) == "" {
+			c.reject(invalid("parameter_missing", name, "The parameter %s is required.", name))
+		}
+	}
+}
+
+// text returns a copy, which unlike a substring does not keep the body alive.
+func (c *call) text(name string) string { return strings.Clone(c.Form.Get(name)) }
+
+func (c *call) is(name, value string) bool { return c.Form.Get(name) == value }
+
+// integer returns a parameter, or otherwise if it is absent.
+func (c *call) integer(name string, otherwise int64) int64 {
+	if !c.Form.Has(name) {
+		return otherwise
+	}
+	n, err := strconv.ParseInt(c.Form.Get(name), 10, 64)
+	if err != nil {
+		c.reject(invalid("parameter_invalid_integer", name, "The parameter %s must be an integer.", name))
+	}
+	return n
+}
+
+// amount returns a positive amount, or 0 if it is absent.
+func (c *call) amount(name string) int64 {
+	n := c.integer(name, 0)
+	switch {
+	case n > maxAmount:
+		c.reject(invalid("amount_too_large", name, "The amount can be at most %d.", int64(maxAmount)))
+	case n < 1 && c.Form.Has(name):
+		c.reject(invalid("parameter_invalid_integer", name, "The amount must be at least 1."))
+	}
+	return n
+}
+
+// draft reads the parameters that intents, payouts and transfers share.
+func (c *call) draft(kind Kind) object {
+	c.require("amount", "currency")
+	o := object{
+		Kind: kind, Amount: c.amount("amount"), Metadata: c.metadata(),
+		Currency: unique.Make(strings.ToLower(c.Form.Get("currency"))).Value(),
+	}
+	if !currencyCode.MatchString(o.Currency) {
+		c.reject(invalid("", "currency", "The currency must be a three-letter code."))
+	}
+	if step := amountStep(kind, o.Currency); o.Amount%step != 0 {
+		c.reject(invalid("", "amount", "An amount in %s must be a multiple of %d.", o.Currency, step))
+	}
+	return o
+}
+
+func amountStep(kind Kind, currency string) int64 {
+	switch currency {
+	case "bhd", "jod", "kwd", "omr", "tnd":
+		return 10
+	case "isk", "ugx":
+		return 100
+	case "huf", "twd":
+		if kind == Payout {
+			return 100
+		}
+	}
+	return 1
+}
+
+func (c *call) metadata() metadata {
+	entries := map[string]string{}
+	for param, values := range c.Form {
+		name, ok := strings.CutPrefix(param, "metadata[")
+		if !ok || values[0] == "" {
+			continue
+		}
+		if utf8.RuneCountInString(values[0]) > maxMetadataValue {
+			c.reject(invalid("", "metadata", "A metadata value has at most %d characters.", maxMetadataValue))
+		}
+		entries[strings.TrimSuffix(name, "]")] = values[0]
+	}
+	return newMetadata(entries)
+}

@@ -1,0 +1,184 @@
+package sim
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// Fault is a way for a call to go wrong. "Before" faults move no money, and
+// "after" faults strike once the work is done.
+type Fault string
+
+// The faults.
+const (
+	// DropBefore and DropAfter close the connection with no answer.
+	DropBefore Fault = "drop_before"
+	DropAfter  Fault = "drop_after"
+	// HangBefore and HangAfter stay silent until the caller gives up or
+	// [Config.HangFor] has passed, and then close the connection.
+	HangBefore Fault = "hang_before"
+	HangAfter  Fault = "hang_after"
+	// HangDuring keeps the key in use for [Config.HangFor], and then does the
+	// work even if the caller has given up.
+	HangDuring Fault = "hang_during"
+	// ErrorBefore and ErrorAfter are a 500 that the key replays from then on.
+	// A key that already has an answer replays that instead.
+	ErrorBefore Fault = "500_before"
+	ErrorAfter  Fault = "500_after"
+	// ProxyBefore and ProxyAfter are a proxy's 502 page.
+	ProxyBefore Fault = "502_before"
+	ProxyAfter  Fault = "502_after"
+	// Conflict, Unauthorized, Throttled and LockTimeout refuse the call without
+	// looking at its key.
+	Conflict     Fault = "409"
+	Unauthorized Fault = "401"
+	Throttled    Fault = "429"
+	LockTimeout  Fault = "429_lock_timeout"
+)
+
+// Faults lists every fault. [Config.FaultRate] draws evenly from them.
+func Faults() []Fault {
+	return []Fault{
+		DropBefore, DropAfter, HangBefore, HangAfter, HangDuring, ErrorBefore, ErrorAfter,
+		ProxyBefore, ProxyAfter, Conflict, Unauthorized, Throttled, LockTimeout,
+	}
+}
+
+// Rule picks out calls. An empty field matches every call.
+type Rule struct {
+	Endpoint Endpoint
+	// Reference and PaymentID match the metadata "reference" and "payonce_id",
+	// in the call itself or on the object in its path.
+	Reference string
+	PaymentID string
+	// Times is how many calls the rule takes. Zero is all of them.
+	Times int
+	// Fault is what [Server.Inject] does to them.
+	Fault Fault
+
+	taken int
+}
+
+// take reports whether the rule applies to a call, and counts it if so.
+func (s *Server) take(r *Rule, c *call) bool {
+	if r.Times > 0 && r.taken == r.Times || r.Endpoint != "" && r.Endpoint != c.endpoint {
+		return false
+	}
+	if r.Reference != "" || r.PaymentID != "" {
+		reference, paymentID := c.Form.Get("metadata[reference]"), c.Form.Get("metadata[payonce_id]")
+		if o := s.ledger.findAny(c.PathValue("id")); o != nil {
+			entries := o.Metadata.entries()
+			reference, paymentID = entries["reference"], entries["payonce_id"]
+		}
+		if r.Reference != "" && r.Reference != reference || r.PaymentID != "" && r.PaymentID != paymentID {
+			return false
+		}
+	}
+	r.taken++
+	return true
+}
+
+// Inject adds rules. A call meets the first that matches and is not used up, so
+// several rules for one endpoint script its answers in order.
+func (s *Server) Inject(rules ...Rule) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, rule := range rules {
+		s.rules = append(s.rules, &rule)
+	}
+}
+
+// ClearFaults removes every rule that Inject added.
+func (s *Server) ClearFaults() { set(s, &s.rules, nil) }
+
+// Injected counts the faults so far, scripted and random.
+func (s *Server) Injected() map[Fault]int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.injected)
+}
+
+func (s *Server) pickFault(c *call) Fault {
+	var fault Fault
+	if i := slices.IndexFunc(s.rules, func(r *Rule) bool { return s.take(r, c) }); i >= 0 {
+		fault = s.rules[i].Fault
+	} else if s.faultRate > 0 && s.random.Float64() < s.faultRate {
+		all := Faults()
+		fault = all[s.random.IntN(len(all))]
+	}
+	if fault != "" {
+		s.injected[fault]++
+	}
+	return fault
+}
+
+// Stage is a point on a call's way at which it can be held.
+type Stage int
+
+const (
+	// OnArrival is still in the network: a twin with the same key can overtake.
+	OnArrival Stage = iota
+	// BeforeExecuting has the key in use, so a twin gets 409. A replay or an
+	// early refusal never comes this far.
+	BeforeExecuting
+	// AfterExecuting has done the work and stored the answer, but not sent it.
+	AfterExecuting
+)
+
+// Gate holds calls until it is released.
+type Gate struct {
+	rule     Rule
+	stage    Stage
+	held     atomic.Int64
+	arrived  chan struct{}
+	released chan struct{}
+	release  sync.Once
+}
+
+// Hold stops the calls that a rule matches at a stage. It ignores the rule's
+// Fault. A released call goes on even if its caller has gone.
+func (s *Server) Hold(rule Rule, stage Stage) *Gate {
+	g := &Gate{rule: rule, stage: stage, arrived: make(chan struct{}), released: make(chan struct{})}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.gates = append(s.gates, g)
+	return g
+}
+
+// Arrived is closed once the first call is held.
+func (g *Gate) Arrived() <-chan struct{} { return g.arrived }
+
+// Count is how many calls have reached the gate.
+func (g *Gate) Count() int { return int(g.held.Load()) }
+
+// Release lets the held calls go and holds no more. It can be repeated.
+func (g *Gate) Release() { g.release.Do(func() { close(g.released) }) }
+
+func (s *Server) pickGate(c *call) *Gate {
+	for _, g := range s.gates {
+		select {
+		case <-g.released:
+		default:
+			if s.take(&g.rule, c) {
+				return g
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Server) await(g *Gate, stage Stage) {
+	if g == nil || g.stage != stage {
+		return
+	}
+	if g.held.Add(1) == 1 {
+		close(g.arrived)
+	}
+	select {
+	case <-g.released:
+	case <-s.ctx.Done():
+		drop()
+	}
+}

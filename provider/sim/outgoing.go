@@ -1,0 +1,74 @@
+package sim
+
+import "cmp"
+
+// Destinations of payouts and transfers that are refused. Any other is paid.
+const (
+	BankUnknown                = "ba_sim_unknown"
+	BankInsufficientBalance    = "ba_sim_insufficientBalance"
+	AccountUnknown             = "acct_sim_unknown"
+	AccountInsufficientBalance = "acct_sim_insufficientBalance"
+)
+
+// createRefund has only the key to stop a repeat: a second partial refund is
+// as good as the first.
+func (s *Server) createRefund(c *call) func() outcome {
+	c.require("payment_intent")
+	id, amount, meta := c.text("payment_intent"), c.amount("amount"), c.metadata()
+	return func() outcome {
+		intent := s.ledger.find(Intent, id)
+		if intent == nil {
+			return refuse(missing("payment_intent", id))
+		}
+		left := intent.Received - s.ledger.refunded(id)
+		switch {
+		case intent.Status != Succeeded:
+			return refuse(invalid("", "payment_intent", "%s has no successful charge to refund.", id))
+		case left <= 0:
+			return refuse(invalid("charge_already_refunded", "", "%s has already been refunded.", chargeOf(id)))
+		case amount > left:
+			return refuse(invalid("amount_too_large", "amount", "Only %d of the charge is left to refund.", left))
+		}
+		return s.disburse(object{Kind: Refund, Amount: cmp.Or(amount, left), Currency: intent.Currency, Metadata: meta, Details: &details{Intent: id}})
+	}
+}
+
+func (s *Server) createPayout(c *call) func() outcome {
+	o := c.draft(Payout)
+	o.Details = &details{Description: c.text("description"), Destination: cmp.Or(c.text("destination"), "ba_sim_default")}
+	return func() outcome { return s.disburse(o) }
+}
+
+func (s *Server) createTransfer(c *call) func() outcome {
+	c.require("destination")
+	o, source := c.draft(Transfer), c.text("source_transaction")
+	o.Details = &details{Description: c.text("description"), Destination: c.text("destination"), Intent: intentOf(source)}
+	return func() outcome {
+		if source == "" {
+			return s.disburse(o)
+		}
+		switch intent := s.ledger.find(Intent, o.Details.Intent); {
+		case intent == nil || intent.Status != Succeeded:
+			return refuse(missing("source_transaction", source))
+		case o.Currency != intent.Currency:
+			return refuse(invalid("", "currency", "A transfer must be in the currency of its source, %s.", intent.Currency))
+		case o.Amount > intent.Received:
+			return refuse(invalid("", "amount", "A transfer cannot exceed its source, %d.", intent.Received))
+		}
+		return s.disburse(o)
+	}
+}
+
+// disburse sends money out of the account.
+func (s *Server) disburse(o object) outcome {
+	switch destination := o.Details.Destination; destination {
+	case BankUnknown, AccountUnknown:
+		return refuse(missing("destination", destination))
+	case BankInsufficientBalance, AccountInsufficientBalance:
+		return refuse(invalid("balance_insufficient", "", "The account's available balance is too low."))
+	}
+	if s.startPending && o.Kind != Transfer {
+		return become(s.christen(o), Pending)
+	}
+	return pay(s.christen(o), o.Amount)
+}

@@ -1,0 +1,158 @@
+package sim
+
+import (
+	"net/http"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// commonJSON and the types that embed it are objects as Stripe writes them.
+type commonJSON struct {
+	ID       string         `json:"id"`
+	Object   string         `json:"object"`
+	Amount   int64          `json:"amount"`
+	Created  int64          `json:"created"`
+	Currency string         `json:"currency"`
+	Livemode bool           `json:"livemode"`
+	Metadata jsontext.Value `json:"metadata"`
+}
+
+type intentJSON struct {
+	commonJSON
+	AmountCapturable   int64           `json:"amount_capturable"`
+	AmountReceived     int64           `json:"amount_received"`
+	CancellationReason *string         `json:"cancellation_reason"`
+	CaptureMethod      string          `json:"capture_method"`
+	ClientSecret       string          `json:"client_secret"`
+	Customer           *string         `json:"customer"`
+	Description        *string         `json:"description"`
+	LastPaymentError   *errorJSON      `json:"last_payment_error"`
+	LatestCharge       *string         `json:"latest_charge"`
+	NextAction         *nextActionJSON `json:"next_action"`
+	PaymentMethod      *string         `json:"payment_method"`
+	SetupFutureUsage   *string         `json:"setup_future_usage"`
+	DescriptorSuffix   *string         `json:"statement_descriptor_suffix"`
+	Status             Status          `json:"status"`
+}
+
+type nextActionJSON struct {
+	Type     string `json:"type"`
+	Redirect struct {
+		ReturnURL *string `json:"return_url"`
+		URL       string  `json:"url"`
+	} `json:"redirect_to_url"`
+}
+
+// otherJSON is a refund, a payout, a transfer or a dispute.
+type otherJSON struct {
+	commonJSON
+	Charge            string `json:"charge,omitzero"`
+	Description       string `json:"description,omitzero"`
+	Destination       string `json:"destination,omitzero"`
+	FailureCode       string `json:"failure_code,omitzero"`
+	FailureMessage    string `json:"failure_message,omitzero"`
+	FailureReason     string `json:"failure_reason,omitzero"`
+	PaymentIntent     string `json:"payment_intent,omitzero"`
+	Reason            string `json:"reason,omitzero"`
+	SourceTransaction string `json:"source_transaction,omitzero"`
+	Status            Status `json:"status,omitzero"`
+}
+
+type errorJSON struct {
+	Code          string         `json:"code,omitzero"`
+	DeclineCode   string         `json:"decline_code,omitzero"`
+	Message       string         `json:"message"`
+	Param         string         `json:"param,omitzero"`
+	PaymentIntent jsontext.Value `json:"payment_intent,omitzero"`
+	Type          string         `json:"type"`
+}
+
+func render(o *object) []byte {
+	common := commonJSON{
+		ID: o.id(), Object: o.Kind.String(), Amount: o.Amount, Created: o.Created,
+		Currency: o.Currency, Metadata: jsontext.Value(o.Metadata),
+	}
+	if o.Kind == Intent {
+		return renderIntent(o, common)
+	}
+	d := o.details()
+	v := otherJSON{commonJSON: common, Description: d.Description, Destination: d.Destination, Status: o.Status}
+	if o.Kind == Transfer {
+		v.SourceTransaction, v.Status = chargeOf(d.Intent), ""
+	} else {
+		v.PaymentIntent, v.Charge = d.Intent, chargeOf(d.Intent)
+	}
+	switch {
+	case o.Kind == Dispute:
+		v.Reason = "fraudulent"
+	case o.Kind == Refund && o.Status == Failed:
+		v.FailureReason = "expired_or_canceled_card"
+	case o.Kind == Payout && o.Status == Failed:
+		v.FailureCode, v.FailureMessage = "account_closed", "The bank account has been closed."
+	}
+	return encode(&v)
+}
+
+func renderIntent(o *object, common commonJSON) []byte {
+	d, try := o.details(), o.attempt()
+	v := intentJSON{
+		commonJSON: common, AmountReceived: o.Received, CancellationReason: orNull(d.CancellationReason),
+		CaptureMethod: "automatic", ClientSecret: o.clientSecret(), Customer: orNull(d.Customer),
+		Description: orNull(d.Description), LastPaymentError: try.Err.json(), PaymentMethod: orNull(try.Method),
+		SetupFutureUsage: orNull(d.FutureUsage), DescriptorSuffix: orNull(d.DescriptorSuffix), Status: o.Status,
+	}
+	if o.Manual {
+		v.CaptureMethod = "manual"
+	}
+	if o.Status == RequiresCapture {
+		v.AmountCapturable = o.Amount
+	}
+	if o.Status == RequiresAction {
+		v.NextAction = &nextActionJSON{Type: "redirect_to_url"}
+		v.NextAction.Redirect.URL, v.NextAction.Redirect.ReturnURL = try.ChallengeURL, orNull(try.ReturnURL)
+	} else if o.Attempt != nil || o.Received > 0 {
+		// As at Stripe, a declined attempt leaves a charge too.
+		v.LatestCharge = new(chargeOf(common.ID))
+	}
+	return encode(&v)
+}
+
+func (e *apiError) json() *errorJSON {
+	if e == nil {
+		return nil
+	}
+	return &errorJSON{Code: e.Code, DeclineCode: e.DeclineCode, Message: e.Message, Param: e.Param, Type: e.Type}
+}
+
+// renderError embeds the intent, client secret and all, in a refusal.
+func renderError(e *apiError, intent *object) []byte {
+	v := e.json()
+	if intent != nil && e.Status < http.StatusInternalServerError {
+		v.PaymentIntent = render(intent)
+	}
+	return encode(map[string]*errorJSON{"error": v})
+}
+
+func renderList(path string, page []*object, more bool) []byte {
+	data := make([]jsontext.Value, len(page))
+	for i, o := range page {
+		data[i] = render(o)
+	}
+	return encode(struct {
+		Object  string           `json:"object"`
+		Data    []jsontext.Value `json:"data"`
+		HasMore bool             `json:"has_more"`
+		URL     string           `json:"url"`
+	}{"list", data, more, path})
+}
+
+func renderAccount(id string) []byte {
+	return encode(map[string]string{"id": id, "object": "account", "country": "US", "default_currency": "usd", "type": "standard"})
+}
+
+func orNull(s string) *string {
+	if s == "" {
+		return nil
+	}
+	return new(s)
+}
