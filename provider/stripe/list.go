@@ -1,0 +1,84 @@
+package stripe
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	stripego "github.com/stripe/stripe-go/v85"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/provider"
+)
+
+// pageSize is the most that Stripe allows.
+const pageSize = 100
+
+// List implements [provider.Provider].
+func (a *Adapter) List(ctx context.Context, query provider.Query) (provider.Page[payment.Object], error) {
+	return list(ctx, a, resourceOf(query.Kind), query, func(wire *wireObject) (payment.Object, bool) {
+		object, known := wire.object(a.key)
+		if !known && object.PaymentID.IsZero() {
+			// Other traffic must not hide our own objects on its page.
+			object.State, known = payment.StateProcessing, true
+		}
+		return object, known
+	})
+}
+
+// Disputes implements [provider.Provider].
+func (a *Adapter) Disputes(ctx context.Context, query provider.Query) (provider.Page[provider.Dispute], error) {
+	return list(ctx, a, disputes, query, func(wire *wireObject) (provider.Dispute, bool) {
+		return provider.Dispute{
+			Ref: wire.ID, ChargeRef: clean(wire.PaymentIntent, a.key),
+			Amount: fromStripe(wire.Amount, wire.Currency), Currency: clean(wire.Currency, a.key),
+			Reason: clean(wire.Reason, a.key), Status: clean(wire.Status, a.key), CreatedAt: time.Unix(wire.Created, 0).UTC(),
+		}, true
+	})
+}
+
+func list[T any](ctx context.Context, a *Adapter, of resource, query provider.Query, convert func(*wireObject) (T, bool)) (provider.Page[T], error) {
+	// Every list takes the parameters of the refunds', bar payment_intent.
+	params := &stripego.RefundListParams{
+		ListParams:   stripego.ListParams{Limit: new(int64(pageSize)), StartingAfter: optional(query.Cursor)},
+		CreatedRange: &stripego.RangeQueryParams{GreaterThanOrEqual: seconds(query.From), LesserThanOrEqual: seconds(query.To)},
+	}
+	if of == refunds {
+		params.PaymentIntent = optional(query.ChargeRef)
+	}
+	req := of.all(params)
+	req.method = http.MethodGet
+
+	var wire struct {
+		Object  string       `json:"object"`
+		Data    []wireObject `json:"data"`
+		HasMore *bool        `json:"has_more"`
+	}
+	r, err := a.do(ctx, req, &wire)
+	if err != nil {
+		return provider.Page[T]{}, err
+	}
+	// A page wrongly taken for the last would pass for proof of absence.
+	if wire.Object != "list" || wire.Data == nil || wire.HasMore == nil || *wire.HasMore && len(wire.Data) == 0 {
+		return provider.Page[T]{}, r.unexpected("it is not a page of a list")
+	}
+	page := provider.Page[T]{Items: make([]T, len(wire.Data))}
+	for i := range wire.Data {
+		item := &wire.Data[i]
+		if !item.is(string(of)) {
+			return provider.Page[T]{}, r.unexpected("it lists something that is not a " + string(of))
+		}
+		var known bool
+		if page.Items[i], known = convert(item); !known {
+			return provider.Page[T]{}, r.unknownStatus(item)
+		}
+	}
+	if *wire.HasMore {
+		page.Next = wire.Data[len(wire.Data)-1].ID
+	}
+	return page, nil
+}
+
+// seconds rounds down, as Stripe does when it dates an object, so both bounds
+// keep every object made within them. It gives 0, no bound, for the zero time.
+func seconds(t time.Time) int64 { return max(t.Unix(), 0) }

@@ -1,0 +1,145 @@
+package stripe
+
+import (
+	"cmp"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/payonce/payonce/internal/payment"
+)
+
+const (
+	maxIDLength  = 255
+	maxURLLength = 8 << 10
+)
+
+// wireObject is the little that we read of any Stripe object.
+type wireObject struct {
+	wireIdentity
+	Status   string `json:"status"`
+	Amount   int64  `json:"amount"`
+	Currency string `json:"currency"`
+	Created  int64  `json:"created"`
+
+	// Intents.
+	AmountReceived   int64      `json:"amount_received"`
+	LatestCharge     string     `json:"latest_charge"`
+	LastPaymentError *wireError `json:"last_payment_error"`
+	NextAction       struct {
+		Redirect struct {
+			URL string `json:"url"`
+		} `json:"redirect_to_url"`
+	} `json:"next_action"`
+
+	// Refunds and disputes.
+	PaymentIntent string `json:"payment_intent"`
+	Reason        string `json:"reason"`
+	FailureReason string `json:"failure_reason"`
+
+	// Payouts.
+	FailureCode    string `json:"failure_code"`
+	FailureMessage string `json:"failure_message"`
+}
+
+type wireIdentity struct {
+	ID       string `json:"id"`
+	Object   string `json:"object"`
+	Metadata struct {
+		PaymentID string `json:"payonce_id"`
+	} `json:"metadata"`
+}
+
+// is reports whether the object is of a type, and has an id fit to store.
+func (w *wireIdentity) is(object string) bool {
+	return w.Object == object && w.ID != "" && len(w.ID) <= maxIDLength && isASCIIWord(w.ID)
+}
+
+func (w *wireIdentity) paymentID() payment.ID {
+	_, id, _ := payment.ParseID(w.Metadata.PaymentID)
+	return id
+}
+
+// object converts to our terms. known is false if the status is new to us.
+func (w *wireObject) object(key string) (o payment.Object, known bool) {
+	o = payment.Object{
+		Ref: w.ID, PaymentID: w.paymentID(), State: w.state(),
+		Amount: fromStripe(w.Amount, w.Currency), AmountCaptured: fromStripe(w.AmountReceived, w.Currency),
+		Currency: clean(w.Currency, key), ChargeRef: clean(w.PaymentIntent, key), FundsRef: clean(w.LatestCharge, key),
+		CreatedAt: time.Unix(w.Created, 0).UTC(),
+	}
+	switch o.State {
+	case payment.StateDeclined:
+		o.Failure = w.LastPaymentError.failure(key, payment.Declined)
+	case payment.StateFailed:
+		o.Failure = w.failure(key)
+	case payment.StateRequiresAction:
+		o.NextActionURL = actionURL(w.NextAction.Redirect.URL)
+	default:
+	}
+	return o, o.State != ""
+}
+
+func (w *wireObject) state() payment.State {
+	switch resource(w.Object) {
+	case intents:
+		return w.intentState()
+	case transfers:
+		return payment.StateSucceeded
+	default:
+	}
+	switch w.Status {
+	case "pending", "in_transit", "requires_action":
+		return payment.StateProcessing
+	case "succeeded", "paid":
+		return payment.StateSucceeded
+	case "failed", "canceled":
+		return payment.StateFailed
+	}
+	return ""
+}
+
+func (w *wireObject) intentState() payment.State {
+	switch w.Status {
+	case "requires_payment_method", "requires_confirmation":
+		if w.LastPaymentError != nil {
+			return payment.StateDeclined
+		}
+		return payment.StateUnconfirmed
+	case "requires_action":
+		return payment.StateRequiresAction
+	case "processing":
+		return payment.StateProcessing
+	case "requires_capture":
+		return payment.StateHeld
+	case "succeeded":
+		return payment.StateSucceeded
+	case "canceled":
+		return payment.StateCanceled
+	}
+	return ""
+}
+
+// failure says why a refund or payout failed.
+func (w *wireObject) failure(key string) payment.Failure {
+	reason := cmp.Or(w.FailureCode, w.FailureReason)
+	f := payment.Failure{
+		Code:        payment.Rejected,
+		Message:     clean(cmp.Or(w.FailureMessage, "Stripe reports the "+w.Object+" as "+w.Status+"."), key),
+		DeclineCode: clean(reason, key),
+	}
+	if reason == "insufficient_funds" {
+		f.Code = payment.BalanceInsufficient
+	}
+	return f
+}
+
+// actionURL passes a web address whole or not at all. Unlike other text it is
+// not redacted: Stripe may put the client secret in it, for the payer's use.
+func actionURL(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "https" && u.Scheme != "http" || len(address) > maxURLLength {
+		return ""
+	}
+	return strings.ToValidUTF8(address, "")
+}

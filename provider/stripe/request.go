@@ -1,0 +1,162 @@
+package stripe
+
+import (
+	"net/url"
+
+	stripego "github.com/stripe/stripe-go/v85"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/provider"
+)
+
+// A key replays only for the same parameters. Changing what this file sends for
+// a payment breaks the retries of those in flight during the upgrade.
+
+// resource is Stripe's name for a type of object.
+type resource string
+
+const (
+	intents   resource = "payment_intent"
+	refunds   resource = "refund"
+	payouts   resource = "payout"
+	transfers resource = "transfer"
+	disputes  resource = "dispute"
+)
+
+func resourceOf(kind payment.Kind) resource {
+	switch kind {
+	case payment.Refund:
+		return refunds
+	case payment.Payout:
+		return payouts
+	case payment.Transfer:
+		return transfers
+	default:
+		return intents
+	}
+}
+
+type request struct {
+	method   string
+	path     string
+	key      string
+	params   stripego.ParamsContainer
+	resource resource
+	// ref is the object in the path, if there is one.
+	ref string
+}
+
+// all is a request to the resource's collection.
+func (r resource) all(params stripego.ParamsContainer) request {
+	return request{path: "/v1/" + string(r) + "s", params: params, resource: r}
+}
+
+// at is a request to one object, or to an action on it.
+func (r resource) at(ref, action string, params stripego.ParamsContainer) (request, error) {
+	if ref == "" {
+		return request{}, misuse("the id of a " + string(r))
+	}
+	req := r.all(params)
+	req.path, req.ref = req.path+"/"+url.PathEscape(ref)+action, ref
+	return req, nil
+}
+
+// createIntent names no payment method, so nothing can pay the intent but our
+// own confirmation.
+func createIntent(call provider.Call) (request, error) {
+	p := call.Payment
+	amount, err := toStripe(p)
+	if err != nil {
+		return request{}, err
+	}
+	params := &stripego.PaymentIntentCreateParams{
+		Amount: &amount, Currency: &p.Currency, Metadata: metadata(p), Customer: optional(p.Customer),
+		Description: optional(p.Description), StatementDescriptorSuffix: optional(p.StatementDescriptorSuffix),
+		AutomaticPaymentMethods: &stripego.PaymentIntentCreateAutomaticPaymentMethodsParams{Enabled: new(true)},
+	}
+	if p.ReturnURL == "" {
+		params.AutomaticPaymentMethods.AllowRedirects = new("never")
+	}
+	if p.Hold {
+		params.CaptureMethod = new("manual")
+	}
+	// Stripe refuses to set a method up off session, where it is already saved.
+	if p.SavePaymentMethod && !p.OffSession {
+		params.SetupFutureUsage = new("off_session")
+	}
+	return intents.all(params), nil
+}
+
+func confirmIntent(call provider.Call) (request, error) {
+	p := call.Payment
+	if p.PaymentMethodToken == "" {
+		// Stripe would charge the customer's default source.
+		return request{}, misuse("a payment method")
+	}
+	params := &stripego.PaymentIntentConfirmParams{PaymentMethod: &p.PaymentMethodToken, ReturnURL: optional(p.ReturnURL)}
+	if p.ReturnURL == "" {
+		params.ErrorOnRequiresAction = new(true)
+	}
+	if p.OffSession {
+		params.OffSession = new(true)
+	}
+	return intents.at(call.IntentRef, "/confirm", params)
+}
+
+func voidIntent(call provider.Call) (request, error) { return cancelIntent(call, "abandoned") }
+
+func cancelIntent(call provider.Call, reason string) (request, error) {
+	return intents.at(call.IntentRef, "/cancel", &stripego.PaymentIntentCancelParams{CancellationReason: &reason})
+}
+
+func sendRequest(call provider.Call) (request, error) {
+	p := call.Payment
+	if p.Kind == payment.Cancellation {
+		return cancelIntent(call, "requested_by_customer")
+	}
+	amount, err := toStripe(p)
+	if err != nil {
+		return request{}, err
+	}
+	switch p.Kind {
+	case payment.Charge:
+		return confirmIntent(call)
+	case payment.Capture:
+		// Metadata here would overwrite the charge's on the intent.
+		return intents.at(call.IntentRef, "/capture", &stripego.PaymentIntentCaptureParams{AmountToCapture: &amount})
+	case payment.Refund:
+		if call.IntentRef == "" {
+			return request{}, misuse("the id of the payment_intent to refund")
+		}
+		return refunds.all(&stripego.RefundCreateParams{PaymentIntent: &call.IntentRef, Amount: &amount, Metadata: metadata(p)}), nil
+	case payment.Payout:
+		return payouts.all(&stripego.PayoutCreateParams{
+			Amount: &amount, Currency: &p.Currency, Metadata: metadata(p),
+			Description: optional(p.Description), Destination: optional(p.Destination),
+		}), nil
+	case payment.Transfer:
+		// No transfer_group: Stripe takes it from a source_transaction.
+		return transfers.all(&stripego.TransferCreateParams{
+			Amount: &amount, Currency: &p.Currency, Metadata: metadata(p), Destination: &p.Destination,
+			Description: optional(p.Description), SourceTransaction: optional(call.FundsRef),
+		}), nil
+	default:
+		return request{}, misuse("a kind of payment")
+	}
+}
+
+func metadata(p *payment.Payment) map[string]string {
+	entries := map[string]string{"payonce_id": p.PublicID()}
+	if p.Reference != "" {
+		entries["reference"] = p.Reference
+	}
+	return entries
+}
+
+// optional leaves an empty parameter out, since Stripe reads it as "unset".
+func optional(s string) *string {
+	if s == "" {
+		return nil
+	}
+	return new(s)
+}
