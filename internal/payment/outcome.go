@@ -97,8 +97,8 @@ type CallFailed struct {
 
 func (o CallFailed) apply(p *Payment, now time.Time) {
 	p.record(EventCallFailed, o.Detail, o.RequestID, now)
-	if o.Unsent && p.Status == Pending {
-		p.SentAt = time.Time{}
+	if o.Unsent {
+		p.unsend()
 	}
 	if o.KeySpent {
 		p.Step++
@@ -126,9 +126,16 @@ func (o NotFound) apply(p *Payment, now time.Time) {
 }
 
 // Postponed ends a job that cannot act yet.
-type Postponed struct{ For time.Duration }
+type Postponed struct {
+	For time.Duration
+	// Unsent takes back the payment's only send, which never left the process.
+	Unsent bool
+}
 
 func (o Postponed) apply(p *Payment, now time.Time) {
+	if o.Unsent {
+		p.unsend()
+	}
 	p.doubt(now)
 	p.release(now, now.Add(o.For))
 }

@@ -36,7 +36,7 @@ const (
 // where no answer could change the payment.
 func (p *Payment) Recheck(now time.Time) {
 	switch {
-	case !p.canChange():
+	case !p.CanChange():
 	case p.Queued:
 		p.Again = true
 	default:
@@ -56,7 +56,8 @@ func (p *Payment) Checking() bool {
 	return p.Sent() || p.Status != Pending || !p.Closer.IsZero() || !p.Kind.Rules().MovesMoney
 }
 
-func (p *Payment) canChange() bool {
+// CanChange reports whether any word from the provider could change the status.
+func (p *Payment) CanChange() bool {
 	return p.Status.Open() || p.Status == Authorized || p.Verdict != "" ||
 		p.Status == Succeeded && p.Kind.Rules().Returnable
 }
@@ -69,7 +70,7 @@ func (p *Payment) enqueue(now time.Time) {
 
 // release ends the present job and sets the time of the next, if any.
 func (p *Payment) release(now, due time.Time) {
-	if p.Again && p.canChange() {
+	if p.Again && p.CanChange() {
 		due = now
 	}
 	p.DueAt, p.Queued, p.Again = due, false, false

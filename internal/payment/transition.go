@@ -83,17 +83,17 @@ func closerReading(goal, state State) (Status, Failure) {
 func (p *Payment) adopt(object Object, status Status) {
 	p.ProviderRef = cmp.Or(object.Ref, p.ProviderRef)
 	p.NextActionURL = object.NextActionURL
-	if status.Void() {
-		return
-	}
 	protocol := p.Kind.Rules().Protocol
-	if protocol == ChargeIntent {
-		p.Amount = cmp.Or(object.AmountCaptured, p.Amount)
-		return
+	if protocol == OwnIntent {
+		// Refunds exceed the provider's figure only after a mistaken verdict.
+		p.AmountCaptured, p.FundsRef = max(object.AmountCaptured, p.AmountReserved), object.FundsRef
 	}
-	p.Amount, p.Currency = cmp.Or(object.Amount, p.Amount), cmp.Or(object.Currency, p.Currency)
-	if protocol == OwnIntent && status == Succeeded {
-		p.AmountCaptured, p.FundsRef = object.AmountCaptured, object.FundsRef
+	switch {
+	case status.Void():
+	case protocol == ChargeIntent:
+		p.Amount = cmp.Or(object.AmountCaptured, p.Amount)
+	default:
+		p.Amount, p.Currency = cmp.Or(object.Amount, p.Amount), cmp.Or(object.Currency, p.Currency)
 	}
 }
 
@@ -115,6 +115,14 @@ func (p *Payment) setStatus(status Status, failure Failure, requestID string, no
 func (p *Payment) doubt(now time.Time) {
 	if p.Status == Pending && p.Sent() && p.Failure == (Failure{}) {
 		p.setStatus(Unknown, Failure{}, "", now)
+	}
+}
+
+// unsend takes back a send that certainly did not run. A payment that has left
+// Pending has had some other send.
+func (p *Payment) unsend() {
+	if p.Status == Pending {
+		p.SentAt = time.Time{}
 	}
 }
 
@@ -143,7 +151,7 @@ func (p *Payment) follow(before, after *Payment, outcome Outcome, now time.Time)
 	if after.Status.Void() && p.Closer == after.ID {
 		p.Closer = ID{}
 	}
-	if seen, ok := outcome.(Observed); ok && (seen.State == StateSucceeded || seen.State == StateCanceled) && p.canChange() {
+	if seen, ok := outcome.(Observed); ok && (seen.State == StateSucceeded || seen.State == StateCanceled) && p.CanChange() {
 		p.Version++
 		seen.apply(p, now)
 	}

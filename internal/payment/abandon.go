@@ -1,0 +1,42 @@
+package payment
+
+import "time"
+
+// Abandons reports whether a charge's intent must now be canceled, and the
+// reason for which the charge then fails. With no reason it ends canceled.
+//
+// An intent that could still be paid is never left behind a failed charge.
+func (p *Payment) Abandons(intent Object, now time.Time) (Failure, bool) {
+	unauthenticated := Failure{Code: AuthenticationRequired, Message: "The payer did not authenticate the payment."}
+	switch {
+	case !p.Status.Open() && p.Verdict == "":
+		return Failure{}, false
+	case intent.State == StateDeclined:
+		return intent.Failure, true
+	case intent.State == StateRequiresAction && p.ReturnURL == "":
+		return unauthenticated, true
+	case intent.State == StateRequiresAction:
+		return Failure{}, p.Status == RequiresAction && now.Sub(p.UpdatedAt) >= ActionTimeout
+	case intent.State != StateUnconfirmed:
+		return Failure{}, false
+	case p.Failure != Failure{}:
+		return p.Failure, true
+	case p.Verdict == Failed:
+		return OperatorFailure(), true
+	case p.Barred(now):
+		return Failure{}, true
+	case p.Status == RequiresAction:
+		return unauthenticated, true
+	case p.Status != Pending && p.Status != Unknown:
+		return Failure{Code: Rejected, Message: "The provider did not complete the payment."}, true
+	case intent.Amount != p.Amount || intent.Currency != p.Currency:
+		return Failure{Code: Rejected, Message: "The provider already holds another amount under this idempotency key."}, true
+	}
+	return Failure{}, false
+}
+
+// DecidedBy reports whether the provider's object implies a status for p.
+func (p *Payment) DecidedBy(object Object) bool {
+	status, _ := p.reading(object)
+	return status != ""
+}

@@ -1,0 +1,150 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"github.com/payonce/payonce/internal/payment"
+)
+
+// Accepted is the payment that a key names.
+type Accepted struct {
+	Payment payment.Payment
+	// New is true for the one request that claimed the key.
+	New bool
+}
+
+// Accept claims a key: the payment and its job commit together. If the key is
+// already claimed it returns that payment, whatever the request, and writes
+// nothing. A request that the present state forbids gets a [*payment.Refusal].
+func (s *Store) Accept(ctx context.Context, account payment.AccountID, key string, req payment.Request) (Accepted, error) {
+	p := payment.New(account, key, req, s.Now())
+	// Repeats are answered here, without waiting behind any commit.
+	known, err := s.Payment(ctx, p.ID)
+	if !errors.Is(err, ErrNotFound) {
+		return Accepted{Payment: known}, err
+	}
+	return s.accepts.do(ctx, p)
+}
+
+func (s *Store) acceptBatch(ctx context.Context, batch []payment.Payment) ([]result[Accepted], error) {
+	results := make([]result[Accepted], len(batch))
+	return results, s.withBook(ctx, func(b *book) error {
+		claims, err := lockClaims(ctx, b, batch)
+		if err != nil {
+			return err
+		}
+		for i := range batch {
+			results[i].value, results[i].err = claims.accept(b, batch[i])
+		}
+		return nil
+	})
+}
+
+// claim is the advisory lock that stands for a key or for a unique reference.
+type claim = int64
+
+func keyClaim(p *payment.Payment) claim {
+	return claim(binary.BigEndian.Uint64(p.ID[:]) >> 1)
+}
+
+func referenceClaim(p *payment.Payment) claim {
+	sum := sha256.Sum256([]byte(referenceOf(p)))
+	return claim(binary.BigEndian.Uint64(sum[:]) >> 1)
+}
+
+// reference is a unique reference within its account and kind.
+type reference string
+
+func referenceOf(p *payment.Payment) reference {
+	return reference(string(p.Account[:]) + string(p.Kind) + ":" + p.Reference)
+}
+
+// claims is what a batch knows about its keys and references.
+type claims struct {
+	busy    []claim
+	known   map[payment.ID]payment.Payment
+	holders map[reference]payment.Payment
+}
+
+// lockClaims locks first and reads afterwards. So a racing twin is either
+// visible or still holds the lock, and is never taken for a rival payment. The
+// unique indexes guard the same rules a second time.
+func lockClaims(ctx context.Context, b *book, batch []payment.Payment) (*claims, error) {
+	var wanted []claim
+	var ids, charges []payment.ID
+	var references struct {
+		accounts      []zeronull.UUID
+		kinds, values []string
+	}
+	for i := range batch {
+		p := &batch[i]
+		wanted, ids, charges = append(wanted, keyClaim(p)), append(ids, p.ID), append(charges, p.ChargeID)
+		if p.UniqueReference {
+			wanted = append(wanted, referenceClaim(p))
+			references.accounts = append(references.accounts, zeronull.UUID(p.Account))
+			references.kinds = append(references.kinds, string(p.Kind))
+			references.values = append(references.values, p.Reference)
+		}
+	}
+	busy, err := b.queries.LockClaims(ctx, wanted)
+	if err != nil {
+		return nil, err
+	}
+	c := &claims{busy: busy, known: map[payment.ID]payment.Payment{}, holders: map[reference]payment.Payment{}}
+	known, err := fromRows(b.queries.GetPayments(ctx, uuids(ids)))
+	if err != nil {
+		return nil, err
+	}
+	for i := range known {
+		c.known[known[i].ID] = known[i]
+	}
+	if len(references.values) > 0 {
+		holders, err := fromRows(b.queries.GetReferenceHolders(ctx, references.accounts, references.kinds, references.values))
+		if err != nil {
+			return nil, err
+		}
+		for i := range holders {
+			c.holders[referenceOf(&holders[i])] = holders[i]
+		}
+	}
+	return c, b.lock(ctx, charges)
+}
+
+func (c *claims) accept(b *book, p payment.Payment) (Accepted, error) {
+	if known, ok := c.known[p.ID]; ok {
+		return Accepted{Payment: known}, nil
+	}
+	if slices.Contains(c.busy, keyClaim(&p)) || p.UniqueReference && slices.Contains(c.busy, referenceClaim(&p)) {
+		return Accepted{}, errBusy
+	}
+	if holder, ok := c.holders[referenceOf(&p)]; ok && p.UniqueReference {
+		return Accepted{}, payment.RefuseReference(holder)
+	}
+	var charge *payment.Payment
+	if !p.ChargeID.IsZero() {
+		var err error
+		if charge, err = b.get(p.ChargeID); err != nil && !errors.Is(err, ErrNotFound) {
+			return Accepted{}, err
+		}
+		if refusal := p.Admit(charge); refusal != nil {
+			return Accepted{}, refusal
+		}
+	}
+	if err := b.add(&p); err != nil {
+		return Accepted{}, err
+	}
+	if charge != nil {
+		b.put(charge)
+	}
+	c.known[p.ID] = p
+	if p.UniqueReference {
+		c.holders[referenceOf(&p)] = p
+	}
+	return Accepted{Payment: p, New: true}, nil
+}

@@ -1,0 +1,116 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store/db"
+)
+
+// ErrAccountExists means that the name is taken.
+var ErrAccountExists = errors.New("an account with this name exists")
+
+// Account is one of the operator's applications.
+type Account struct {
+	ID     payment.AccountID
+	Name   string
+	Scopes []payment.Scope
+}
+
+// APIKey describes a key. The key itself is stored only as a hash.
+type APIKey struct {
+	// ID is the key's first characters, which are not secret.
+	ID        string
+	Account   string
+	CreatedAt time.Time
+	// RevokedAt is zero while the key works.
+	RevokedAt time.Time
+}
+
+// CreateAccount makes an account and returns its first API key.
+func (s *Store) CreateAccount(ctx context.Context, name string, scopes []payment.Scope) (string, error) {
+	var key string
+	err := s.inTx(ctx, func(_ pgx.Tx, queries *db.Queries) error {
+		id, err := queries.CreateAccount(ctx, name, texts(scopes))
+		if errors.Is(err, pgx.ErrNoRows) {
+			return ErrAccountExists
+		}
+		if err == nil {
+			key, err = createAPIKey(ctx, queries, id)
+		}
+		return err
+	})
+	return key, err
+}
+
+// Account returns the account of that name, or [ErrNotFound].
+func (s *Store) Account(ctx context.Context, name string) (Account, error) {
+	row, err := s.queries.GetAccountByName(ctx, name)
+	if err != nil {
+		return Account{}, fmt.Errorf("account %q: %w", name, notFound(err))
+	}
+	return accountFromRow(row), nil
+}
+
+// CreateAPIKey adds a key to the named account.
+func (s *Store) CreateAPIKey(ctx context.Context, accountName string) (string, error) {
+	account, err := s.Account(ctx, accountName)
+	if err != nil {
+		return "", err
+	}
+	return createAPIKey(ctx, s.queries, zeronull.UUID(account.ID))
+}
+
+func createAPIKey(ctx context.Context, queries *db.Queries, account zeronull.UUID) (string, error) {
+	id := "payonce_" + strings.ToLower(rand.Text()[:8])
+	key := id + "_" + rand.Text()
+	return key, queries.CreateAPIKey(ctx, id, account, hashSecret(key))
+}
+
+// APIKeys lists the named account's keys, or all keys if the name is empty.
+func (s *Store) APIKeys(ctx context.Context, accountName string) ([]APIKey, error) {
+	rows, err := s.queries.ListAPIKeys(ctx, accountName)
+	keys := make([]APIKey, len(rows))
+	for i, row := range rows {
+		keys[i] = APIKey{ID: row.ID, Account: row.Account, CreatedAt: row.CreatedAt, RevokedAt: time.Time(row.RevokedAt)}
+	}
+	return keys, err
+}
+
+// RevokeAPIKey ends the key with that id, or returns [ErrNotFound].
+func (s *Store) RevokeAPIKey(ctx context.Context, id string) error {
+	revoked, err := s.queries.RevokeAPIKey(ctx, id)
+	if err == nil && revoked == 0 {
+		return ErrNotFound
+	}
+	return err
+}
+
+// Authenticate returns the account of a key that works, or [ErrNotFound].
+func (s *Store) Authenticate(ctx context.Context, key string) (Account, error) {
+	row, err := s.queries.Authenticate(ctx, hashSecret(key))
+	return accountFromRow(row), notFound(err)
+}
+
+// hashSecret can be a fast hash, because a secret has 128 random bits.
+func hashSecret(secret string) []byte {
+	sum := sha256.Sum256([]byte(secret))
+	return sum[:]
+}
+
+func accountFromRow(row db.Account) Account {
+	account := Account{ID: payment.AccountID(row.ID), Name: row.Name}
+	for _, scope := range row.Scopes {
+		account.Scopes = append(account.Scopes, payment.Scope(scope))
+	}
+	return account
+}

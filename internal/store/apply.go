@@ -1,0 +1,72 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/payonce/payonce/internal/payment"
+)
+
+// Apply records an outcome for the payment that a worker holds, and returns the
+// payment as stored. One transaction holds the transition, its events, the
+// key's response and the change to the payment's charge. It returns
+// [payment.ErrStale] if the payment has passed to another job.
+func (s *Store) Apply(ctx context.Context, held *payment.Payment, outcome payment.Outcome) (payment.Payment, error) {
+	version := held.Version
+	return s.edits.do(ctx, edit{id: held.ID, chargeID: held.ChargeID, change: func(p, charge *payment.Payment, now time.Time) error {
+		return payment.Apply(p, charge, version, outcome, now)
+	}})
+}
+
+// Recheck has a worker ask the provider about a payment now.
+func (s *Store) Recheck(ctx context.Context, id payment.ID) (payment.Payment, error) {
+	return s.edits.do(ctx, edit{id: id, change: func(p, _ *payment.Payment, now time.Time) error {
+		p.Recheck(now)
+		return nil
+	}})
+}
+
+// edit changes one payment, and its charge if chargeID is set, under their row
+// locks. If change fails, neither is written.
+type edit struct {
+	id, chargeID payment.ID
+	change       func(p, charge *payment.Payment, now time.Time) error
+}
+
+func (s *Store) editBatch(ctx context.Context, batch []edit) ([]result[payment.Payment], error) {
+	ids := make([]payment.ID, 0, 2*len(batch))
+	for _, e := range batch {
+		ids = append(ids, e.id, e.chargeID)
+	}
+	results := make([]result[payment.Payment], len(batch))
+	return results, s.withBook(ctx, func(b *book) error {
+		if err := b.lock(ctx, ids); err != nil {
+			return err
+		}
+		for i, e := range batch {
+			results[i].value, results[i].err = b.edit(e)
+		}
+		return nil
+	})
+}
+
+func (b *book) edit(e edit) (payment.Payment, error) {
+	p, err := b.get(e.id)
+	if err != nil {
+		return payment.Payment{}, err
+	}
+	var charge *payment.Payment
+	if !e.chargeID.IsZero() {
+		if charge, err = b.get(e.chargeID); err != nil {
+			return payment.Payment{}, err
+		}
+	}
+	if err := e.change(p, charge, b.now); err != nil {
+		return payment.Payment{}, err
+	}
+	b.put(p)
+	if charge != nil {
+		b.put(charge)
+	}
+	return *p, nil
+}

@@ -1,0 +1,38 @@
+package store
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+var (
+	// ErrNotFound means that there is no such row.
+	ErrNotFound = errors.New("not found")
+
+	// errBusy means that another transaction holds one item's row.
+	errBusy = errors.New("the row is locked")
+	// errDefect marks a failure that is ours and not the database's.
+	errDefect = errors.New("internal error")
+)
+
+const readOnlyTransaction = "25006"
+
+// Unavailable reports whether a store method failed because the database was
+// out of reach, read-only or too slow. A write may still have committed.
+func Unavailable(err error) bool {
+	if errors.Is(err, errDefect) || errors.Is(err, ErrNotFound) {
+		return false
+	}
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok {
+		return err != nil
+	}
+	// SQLSTATE classes: connection, transaction state, authorization, missing
+	// database, rollback, resources, locks and start-up, shutdown, system.
+	return slices.ContainsFunc([]string{"08", "25", "28", "3D", "40", "53", "55", "57", "58"}, func(class string) bool {
+		return strings.HasPrefix(refusal.Code, class)
+	})
+}

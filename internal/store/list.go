@@ -1,0 +1,74 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store/db"
+)
+
+// Filter selects an account's payments of one kind. Empty fields match all.
+type Filter struct {
+	Account   payment.AccountID
+	Kind      payment.Kind
+	Key       string
+	Reference string
+	Status    payment.Status
+	// Before is the last payment of the previous page, or nil.
+	Before *payment.Payment
+	Limit  int
+}
+
+// List returns the payments that match, newest first.
+func (s *Store) List(ctx context.Context, f Filter) ([]payment.Payment, error) {
+	if f.Key != "" {
+		return s.listByKey(ctx, f)
+	}
+	statuses := []string{string(f.Status)}
+	if f.Status == "" {
+		statuses = texts(payment.Statuses())
+	}
+	before, beforeID := time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC), zeronull.UUID{1}
+	if f.Before != nil {
+		before, beforeID = f.Before.CreatedAt, zeronull.UUID(f.Before.ID)
+	}
+	if f.Reference != "" {
+		return fromRows(s.queries.ListPaymentsByReference(ctx, db.ListPaymentsByReferenceParams{
+			AccountID: zeronull.UUID(f.Account), Kind: string(f.Kind), Reference: f.Reference, Statuses: statuses,
+			Before: before, BeforeID: beforeID, MaxRows: small(f.Limit),
+		}))
+	}
+	return fromRows(s.queries.ListPayments(ctx, db.ListPaymentsParams{
+		AccountID: zeronull.UUID(f.Account), Kind: string(f.Kind), Statuses: statuses,
+		Before: before, BeforeID: beforeID, MaxRows: small(f.Limit),
+	}))
+}
+
+// listByKey needs no index: the key gives the id.
+func (s *Store) listByKey(ctx context.Context, f Filter) ([]payment.Payment, error) {
+	p, err := s.Payment(ctx, payment.NewID(f.Account, f.Key))
+	switch {
+	case errors.Is(err, ErrNotFound):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case p.Kind != f.Kind, f.Before != nil,
+		!slices.Contains([]string{"", p.Reference}, f.Reference),
+		!slices.Contains([]payment.Status{"", p.Status}, f.Status):
+		return nil, nil
+	}
+	return []payment.Payment{p}, nil
+}
+
+func texts[S ~string](values []S) []string {
+	out := make([]string, len(values))
+	for i, value := range values {
+		out[i] = string(value)
+	}
+	return out
+}

@@ -1,0 +1,126 @@
+-- name: GetPayments :many
+SELECT * FROM payments WHERE id = ANY(@ids::uuid[]);
+
+-- Never waits, so a locked row cannot hold up its batch or cause a deadlock.
+-- name: LockPayments :many
+SELECT * FROM payments WHERE id = ANY(@ids::uuid[]) FOR UPDATE SKIP LOCKED;
+
+-- Locks keys and references that have no row yet, and returns those it could not.
+-- name: LockClaims :many
+SELECT claim::bigint FROM unnest(@claims::bigint[]) AS claim WHERE NOT pg_try_advisory_xact_lock(claim);
+
+-- name: GetReferenceHolders :many
+SELECT payments.* FROM payments
+JOIN (SELECT unnest(@account_ids::uuid[]) AS account_id, unnest(@kinds::text[]) AS kind, unnest(@refs::text[]) AS reference) AS wanted
+    USING (account_id, kind, reference)
+WHERE holds_reference;
+
+-- name: InsertPayments :copyfrom
+INSERT INTO payments (
+    id, account_id, kind, idempotency_key, digest, intent, metadata, priority, send_within_seconds, unique_reference,
+    reference, charge_id, created_at, amount, currency, updated_at, holds_reference, due_at, queue, version
+) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20);
+
+-- Each id appears once. Arrays of times carry Go's zero time for NULL.
+-- name: UpdatePayments :exec
+UPDATE payments SET
+    amount = u.amount, currency = u.currency, status = u.status,
+    failure_code = u.failure_code, failure_message = u.failure_message, decline_code = u.decline_code,
+    provider_ref = u.provider_ref, next_action_url = u.next_action_url, updated_at = u.updated_at,
+    finished_at = nullif(u.finished_at, '0001-01-01Z'), holds_reference = u.holds_reference,
+    funds_ref = u.funds_ref, amount_captured = u.amount_captured, amount_refunded = u.amount_refunded,
+    amount_reserved = u.amount_reserved, closer_id = u.closer_id,
+    sent_at = nullif(u.sent_at, '0001-01-01Z'), step = u.step, verdict = u.verdict, event_count = u.event_count,
+    due_at = nullif(u.due_at, '0001-01-01Z'), queued = u.queued, queue = u.queue, again = u.again,
+    attempts = u.attempts, version = u.version
+FROM (SELECT
+    unnest(@id::uuid[]) AS id,
+    unnest(@amount::bigint[]) AS amount,
+    unnest(@currency::text[]) AS currency,
+    unnest(@status::text[]) AS status,
+    unnest(@failure_code::text[]) AS failure_code,
+    unnest(@failure_message::text[]) AS failure_message,
+    unnest(@decline_code::text[]) AS decline_code,
+    unnest(@provider_ref::text[]) AS provider_ref,
+    unnest(@next_action_url::text[]) AS next_action_url,
+    unnest(@updated_at::timestamptz[]) AS updated_at,
+    unnest(@finished_at::timestamptz[]) AS finished_at,
+    unnest(@holds_reference::boolean[]) AS holds_reference,
+    unnest(@funds_ref::text[]) AS funds_ref,
+    unnest(@amount_captured::bigint[]) AS amount_captured,
+    unnest(@amount_refunded::bigint[]) AS amount_refunded,
+    unnest(@amount_reserved::bigint[]) AS amount_reserved,
+    unnest(@closer_id::uuid[]) AS closer_id,
+    unnest(@sent_at::timestamptz[]) AS sent_at,
+    unnest(@step::integer[]) AS step,
+    unnest(@verdict::text[]) AS verdict,
+    unnest(@event_count::integer[]) AS event_count,
+    unnest(@due_at::timestamptz[]) AS due_at,
+    unnest(@queued::boolean[]) AS queued,
+    unnest(@queue::text[]) AS queue,
+    unnest(@again::boolean[]) AS again,
+    unnest(@attempts::integer[]) AS attempts,
+    unnest(@version::bigint[]) AS version
+) AS u
+WHERE payments.id = u.id;
+
+-- name: InsertEvents :copyfrom
+INSERT INTO payment_events (payment_id, sequence, type, status, detail, request_id, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7);
+
+-- name: ListEvents :many
+SELECT * FROM payment_events WHERE payment_id = $1 ORDER BY sequence;
+
+-- name: InsertResponses :copyfrom
+INSERT INTO idempotency_keys (payment_id, finished_at, status_code, body) VALUES ($1, $2, $3, $4);
+
+-- name: GetResponses :many
+SELECT payment_id, status_code, body FROM idempotency_keys
+WHERE payment_id = ANY(@ids::uuid[]) AND finished_at BETWEEN @earliest::timestamptz AND @latest::timestamptz;
+
+-- name: NotifyStatus :exec
+SELECT pg_notify('payonce_status', payload) FROM unnest(@payloads::text[]) AS payload;
+
+-- name: RaiseFinding :exec
+INSERT INTO findings (type, payment_id, provider_ref, detail) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING;
+
+-- Merges the newest of each status, so one index serves with or without a filter.
+-- name: ListPayments :many
+SELECT * FROM payments WHERE id = ANY(ARRAY(
+    SELECT newest.id FROM unnest(@statuses::text[]) AS wanted
+    CROSS JOIN LATERAL (
+        SELECT p.id, p.created_at FROM payments p
+        WHERE p.account_id = @account_id AND p.kind = @kind AND p.status = wanted
+            AND (p.created_at, p.id) < (@before::timestamptz, @before_id::uuid)
+        ORDER BY p.created_at DESC, p.id DESC LIMIT @max_rows::integer
+    ) AS newest
+    ORDER BY newest.created_at DESC, newest.id DESC LIMIT @max_rows::integer
+))
+ORDER BY created_at DESC, id DESC;
+
+-- name: ListPaymentsByReference :many
+SELECT * FROM payments
+WHERE reference = @reference AND reference <> '' AND account_id = @account_id AND kind = @kind
+    AND array_position(@statuses::text[], status::text) IS NOT NULL
+    AND (created_at, id) < (@before::timestamptz, @before_id::uuid)
+ORDER BY created_at DESC, id DESC LIMIT @max_rows::integer;
+
+-- Payments with work left whose record at the provider is not known.
+-- name: ListUnplaced :many
+SELECT id, created_at FROM payments
+WHERE due_at IS NOT NULL AND kind = @kind AND provider_ref = '' AND created_at >= @since::timestamptz
+LIMIT @max_rows::integer;
+
+-- name: GetPaymentIDByProviderRef :one
+SELECT id FROM payments WHERE provider_ref = $1 AND provider_ref <> '' ORDER BY created_at LIMIT 1;
+
+-- name: InsertNotice :exec
+INSERT INTO provider_notices (id, type, object_ref) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
+
+-- name: NoticeExists :one
+SELECT EXISTS (SELECT 1 FROM provider_notices WHERE id = $1);
+
+-- name: DeleteOldNotices :execrows
+DELETE FROM provider_notices WHERE id = ANY(ARRAY(
+    SELECT old.id FROM provider_notices old WHERE old.received_at < now() - interval '7 days' LIMIT 5000
+));

@@ -1,0 +1,23 @@
+-- name: Heartbeat :one
+WITH beat AS (
+    INSERT INTO processes (id, role, host, key_retention_seconds, provider_health)
+    VALUES (@id, @role, @host, @key_retention_seconds, @provider_health)
+    ON CONFLICT (id) DO UPDATE SET seen_at = now(), provider_health = excluded.provider_health
+)
+SELECT provider_account, provider_live, paused, now()::timestamptz AS now FROM deployment;
+
+-- name: GetDeployment :one
+SELECT * FROM deployment;
+
+-- name: BindProvider :exec
+UPDATE deployment SET provider_account = $1, provider_live = $2 WHERE provider_account = '';
+
+-- name: DeleteProcess :exec
+DELETE FROM processes WHERE id = $1;
+
+-- name: DeleteOldProcesses :exec
+DELETE FROM processes WHERE seen_at < now() - interval '1 day';
+
+-- name: LongestKeyRetention :one
+SELECT coalesce(max(key_retention_seconds), 0)::bigint FROM processes
+WHERE seen_at > now() - interval '1 hour';

@@ -1,0 +1,129 @@
+package store
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store/db"
+	"github.com/payonce/payonce/jobs"
+)
+
+func fromRow(row *db.Payment) (payment.Payment, error) {
+	intent, err := payment.DecodeIntent([]byte(row.Intent))
+	var metadata payment.Metadata
+	if err == nil && row.Metadata != "" {
+		err = json.Unmarshal([]byte(row.Metadata), &metadata)
+	}
+	if err != nil {
+		return payment.Payment{}, fmt.Errorf("%w: payment %s cannot be read: %w", errDefect, payment.ID(row.ID), err)
+	}
+	return payment.Payment{
+		ID: payment.ID(row.ID), Account: payment.AccountID(row.AccountID), Key: row.IdempotencyKey,
+		Digest: payment.Digest(row.Digest),
+		Request: payment.Request{
+			Intent: intent, Metadata: metadata, Priority: payment.Priority(row.Priority),
+			SendWithin: time.Duration(row.SendWithinSeconds) * time.Second, UniqueReference: row.UniqueReference,
+		},
+		Amount: row.Amount, Currency: row.Currency, Status: payment.Status(row.Status),
+		Failure:     payment.Failure{Code: payment.FailureCode(row.FailureCode), Message: row.FailureMessage, DeclineCode: row.DeclineCode},
+		ProviderRef: row.ProviderRef, NextActionURL: row.NextActionUrl,
+		CreatedAt: row.CreatedAt.UTC(), UpdatedAt: row.UpdatedAt.UTC(), FinishedAt: time.Time(row.FinishedAt).UTC(),
+		HoldsReference: row.HoldsReference,
+		FundsRef:       row.FundsRef, AmountCaptured: row.AmountCaptured, AmountRefunded: row.AmountRefunded,
+		AmountReserved: row.AmountReserved, Closer: payment.ID(row.CloserID),
+		SentAt: time.Time(row.SentAt).UTC(), Step: int(row.Step), Verdict: payment.Status(row.Verdict),
+		Schedule: payment.Schedule{
+			DueAt: time.Time(row.DueAt).UTC(), Queued: row.Queued, Again: row.Again,
+			Attempts: int(row.Attempts), Version: row.Version,
+		},
+		EventCount: int(row.EventCount),
+	}, nil
+}
+
+// fromRows takes a query's two results as they come.
+func fromRows(rows []db.Payment, err error) ([]payment.Payment, error) {
+	if err != nil {
+		return nil, err
+	}
+	payments := make([]payment.Payment, len(rows))
+	for i := range rows {
+		if payments[i], err = fromRow(&rows[i]); err != nil {
+			return nil, err
+		}
+	}
+	return payments, nil
+}
+
+func insertRow(p *payment.Payment) (db.InsertPaymentsParams, error) {
+	var metadata []byte
+	var err error
+	if len(p.Metadata) > 0 {
+		metadata, err = json.Marshal(p.Metadata)
+	}
+	return db.InsertPaymentsParams{
+		ID: zeronull.UUID(p.ID), AccountID: zeronull.UUID(p.Account), Kind: string(p.Kind), IdempotencyKey: p.Key,
+		Digest: p.Digest[:], Intent: string(p.Encode()), Metadata: string(metadata), Priority: string(p.Priority),
+		SendWithinSeconds: small(int(p.SendWithin / time.Second)), UniqueReference: p.UniqueReference,
+		Reference: p.Reference, ChargeID: zeronull.UUID(p.ChargeID), CreatedAt: p.CreatedAt,
+		Amount: p.Amount, Currency: p.Currency, UpdatedAt: p.UpdatedAt, HoldsReference: p.HoldsReference,
+		DueAt: zeronull.Timestamptz(p.DueAt), Queue: queueFor(p), Version: p.Version,
+	}, err
+}
+
+func appendUpdate(u *db.UpdatePaymentsParams, p *payment.Payment) {
+	u.ID = append(u.ID, zeronull.UUID(p.ID))
+	u.Amount = append(u.Amount, p.Amount)
+	u.Currency = append(u.Currency, p.Currency)
+	u.Status = append(u.Status, string(p.Status))
+	u.FailureCode = append(u.FailureCode, string(p.Failure.Code))
+	u.FailureMessage = append(u.FailureMessage, p.Failure.Message)
+	u.DeclineCode = append(u.DeclineCode, p.Failure.DeclineCode)
+	u.ProviderRef = append(u.ProviderRef, p.ProviderRef)
+	u.NextActionUrl = append(u.NextActionUrl, p.NextActionURL)
+	u.UpdatedAt = append(u.UpdatedAt, p.UpdatedAt)
+	u.FinishedAt = append(u.FinishedAt, p.FinishedAt)
+	u.HoldsReference = append(u.HoldsReference, p.HoldsReference)
+	u.FundsRef = append(u.FundsRef, p.FundsRef)
+	u.AmountCaptured = append(u.AmountCaptured, p.AmountCaptured)
+	u.AmountRefunded = append(u.AmountRefunded, p.AmountRefunded)
+	u.AmountReserved = append(u.AmountReserved, p.AmountReserved)
+	u.CloserID = append(u.CloserID, zeronull.UUID(p.Closer))
+	u.SentAt = append(u.SentAt, p.SentAt)
+	u.Step = append(u.Step, small(p.Step))
+	u.Verdict = append(u.Verdict, string(p.Verdict))
+	u.EventCount = append(u.EventCount, small(p.EventCount))
+	u.DueAt = append(u.DueAt, p.DueAt)
+	u.Queued = append(u.Queued, p.Queued)
+	u.Queue = append(u.Queue, queueFor(p))
+	u.Again = append(u.Again, p.Again)
+	u.Attempts = append(u.Attempts, small(p.Attempts))
+	u.Version = append(u.Version, p.Version)
+}
+
+// queueFor is stored with the payment, so that the sweep need not decode it.
+func queueFor(p *payment.Payment) string {
+	switch {
+	case p.Checking():
+		return jobs.QueueCheck
+	case p.Priority == payment.Low:
+		return jobs.QueueSendLow
+	}
+	return jobs.QueueSend
+}
+
+func uuids(ids []payment.ID) []zeronull.UUID {
+	out := make([]zeronull.UUID, len(ids))
+	for i, id := range ids {
+		out[i] = zeronull.UUID(id)
+	}
+	return out
+}
+
+// small narrows a count or a limit to Postgres's integer.
+func small(n int) int32 {
+	return int32(n) //nolint:gosec // Counts and limits stay far below 2^31.
+}

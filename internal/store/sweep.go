@@ -1,0 +1,116 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+	"github.com/riverqueue/river"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store/db"
+	"github.com/payonce/payonce/jobs"
+)
+
+const (
+	sweepPage = 1000
+	// strandedAfter spares the sweep the payments that are simply in flight.
+	strandedAfter = 2 * time.Second
+)
+
+// QueueDue gives a job to every payment whose time has come.
+func (s *Store) QueueDue(ctx context.Context) error {
+	for full := true; full; {
+		err := s.inTx(ctx, func(tx pgx.Tx, queries *db.Queries) error {
+			due, err := queries.QueueDuePayments(ctx, s.Now(), sweepPage)
+			if err != nil {
+				return err
+			}
+			batch := make([]river.InsertManyParams, len(due))
+			for i, row := range due {
+				batch[i] = paymentJob(payment.ID(row.ID), row.Queue)
+			}
+			full = len(due) == sweepPage
+			return s.insertJobs(ctx, tx, batch)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// SweepCursor is how far [Store.ReleaseStranded] has come. Zero is the start.
+type SweepCursor struct {
+	dueAt time.Time
+	id    zeronull.UUID
+}
+
+// ReleaseStranded makes payments due again whose job has vanished, and says how
+// many. It stops at the first page that has none, so a call costs the same
+// whatever the backlog, and goes on from there next time.
+func (s *Store) ReleaseStranded(ctx context.Context, cursor *SweepCursor) (int, error) {
+	for total := 0; ; {
+		page, err := s.queries.ListQueuedPayments(ctx, db.ListQueuedPaymentsParams{
+			Before: s.Now().Add(-strandedAfter), After: cursor.dueAt, AfterID: cursor.id, MaxRows: sweepPage,
+		})
+		if err != nil {
+			return total, err
+		}
+		*cursor = SweepCursor{}
+		if len(page) == sweepPage {
+			*cursor = SweepCursor{time.Time(page[sweepPage-1].DueAt), page[sweepPage-1].ID}
+		}
+		var stranded []zeronull.UUID
+		for _, row := range page {
+			if row.Stranded {
+				stranded = append(stranded, row.ID)
+			}
+		}
+		if len(stranded) == 0 {
+			return total, nil
+		}
+		released, err := s.queries.ReleaseStrandedPayments(ctx, stranded)
+		total += int(released)
+		if err != nil || len(page) < sweepPage {
+			return total, err
+		}
+	}
+}
+
+// TakeOver frees the jobs of silent workers, and those that River counts as this
+// process's but that are not in active. It returns the payments made due again.
+//
+// A payment gets a new job and not its old one back, because a frozen worker
+// that wakes would mark the old one as complete.
+func (s *Store) TakeOver(ctx context.Context, active []int64) (int, error) {
+	var released int
+	err := s.inTx(ctx, func(_ pgx.Tx, queries *db.Queries) error {
+		abandoned, err := queries.LockAbandonedJobs(ctx, db.LockAbandonedJobsParams{
+			Self: s.processID, Active: active, Others: s.pulse.steady(), SilenceSeconds: Silence.Seconds(),
+		})
+		if len(abandoned) == 0 || err != nil {
+			return err
+		}
+		var paymentJobs, otherJobs []int64
+		var payments []payment.ID
+		for _, job := range abandoned {
+			if id, ok := payment.ParseBareID(job.Subject); ok && job.Kind == (jobs.Payment{}).Kind() {
+				paymentJobs, payments = append(paymentJobs, job.ID), append(payments, id)
+			} else {
+				otherJobs = append(otherJobs, job.ID)
+			}
+		}
+		if err := queries.RestartJobs(ctx, otherJobs); err != nil {
+			return err
+		}
+		if err := queries.DeleteJobs(ctx, paymentJobs); err != nil {
+			return err
+		}
+		count, err := queries.ReleaseStrandedPayments(ctx, uuids(payments))
+		released = int(count)
+		return err
+	})
+	return released, err
+}

@@ -1,0 +1,100 @@
+package worker
+
+import (
+	"context"
+	"errors"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/provider"
+)
+
+// runCharge settles a charge. An intent can be paid at most once, and a charge
+// confirms only the one intent whose reference it has committed. So however
+// often this runs, and wherever it is cut short, the money moves once.
+func (r *run) runCharge(ctx context.Context) (payment.Outcome, error) {
+	intent, err := r.intent(ctx)
+	if is(err, provider.Refused) && r.p.ProviderRef == "" {
+		return refused(provider.Explain(err)), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if _, abandon := r.p.Abandons(intent, r.store.Now()); !abandon && intent.State == payment.StateUnconfirmed && r.p.Status.Open() {
+		if intent, err = r.confirm(ctx, intent); err != nil {
+			return nil, err
+		}
+	}
+	if reason, abandon := r.p.Abandons(intent, r.store.Now()); abandon {
+		return observed(r.void(ctx, intent.Ref, reason))
+	}
+	return observed(intent, nil)
+}
+
+// intent returns the charge's intent as it is now, creating it if there is none.
+func (r *run) intent(ctx context.Context) (payment.Object, error) {
+	if r.p.ProviderRef != "" {
+		return r.read(ctx, r.p.ProviderRef)
+	}
+	if intent, found, err := r.findForgotten(ctx); found || err != nil {
+		return intent, err
+	}
+	intent, err := paced(ctx, r, string(payment.OpPrepare), func() (payment.Object, error) {
+		if !r.store.Now().Before(r.keysTrustedUntil) {
+			return payment.Object{}, errHeld
+		}
+		return r.provider.Prepare(ctx, r.call(payment.OpPrepare, ""))
+	})
+	if is(err, provider.KeyMismatch) {
+		return r.findAfter(ctx, err)
+	}
+	if err != nil {
+		return payment.Object{}, err
+	}
+	return r.current(ctx, intent)
+}
+
+// confirm pays an unconfirmed intent, and returns it as it then is.
+func (r *run) confirm(ctx context.Context, unconfirmed payment.Object) (payment.Object, error) {
+	intent, err := r.send(ctx, unconfirmed.Ref)
+	switch {
+	case err == nil:
+		return r.current(ctx, intent)
+	case errors.Is(err, errBarred):
+		return unconfirmed, nil
+	case is(err, provider.KeyMismatch):
+		// A send that a restore erased used this key, maybe on another intent.
+		if earlier, findErr := r.findAfter(ctx, err); findErr != nil || earlier.State.Live() {
+			return earlier, findErr
+		}
+	case is(err, provider.Refused):
+		// The refusal may only mean that an earlier send has already paid it.
+		reason := provider.Explain(err).Failure
+		if intent, err = r.read(ctx, unconfirmed.Ref); err == nil && intent.State == payment.StateUnconfirmed {
+			intent.State, intent.Failure = payment.StateDeclined, reason
+		}
+	}
+	return intent, err
+}
+
+// void cancels an intent, and returns it as it then is: the payer, or a send
+// that was in doubt, may have got there first.
+func (r *run) void(ctx context.Context, ref string, reason payment.Failure) (payment.Object, error) {
+	if err := r.record(ctx, payment.Voiding{IntentRef: ref, Reason: reason}); err != nil {
+		return payment.Object{}, err
+	}
+	intent, err := paced(ctx, r, string(payment.OpVoid), func() (payment.Object, error) {
+		return r.provider.Void(ctx, r.call(payment.OpVoid, ref))
+	})
+	if err == nil || !is(err, provider.Refused) && !is(err, provider.KeyMismatch) {
+		return intent, err
+	}
+	failed := provider.Explain(err)
+	if intent, err = r.read(ctx, ref); err != nil {
+		return intent, err
+	}
+	if _, abandon := r.p.Abandons(intent, r.store.Now()); abandon {
+		// The key would replay this refusal all day, and canceling twice is harmless.
+		return intent, &provider.Error{Class: provider.KeySpent, Message: failed.Message, RequestID: failed.RequestID}
+	}
+	return intent, nil
+}

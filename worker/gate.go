@@ -1,0 +1,73 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/payonce/payonce/internal/store"
+	"github.com/payonce/payonce/provider"
+)
+
+// maxSkew is how far the clock may be off before sending stops. The key window
+// is measured across machines, and has an hour to spare.
+const maxSkew = 10 * time.Minute
+
+// bind learns which account our key reaches and holds the database to it, also
+// after a restore. Until then no other call is made.
+func (w *Worker) bind(ctx context.Context) error {
+	var reached provider.Account
+	identify := func(ctx context.Context) (err error) {
+		reached, err = w.provider.Account(ctx)
+		w.pacer.health.note(ctx, err)
+		return err
+	}
+	if !w.persist(ctx, "reach the provider", identify) {
+		return nil
+	}
+	for {
+		if bound := boundAccount(w.store.Pulse()); bound != reached {
+			w.account.Store(nil)
+			claim := func(ctx context.Context) (err error) {
+				bound.ID, bound.Live, err = w.store.BindProvider(ctx, reached.ID, reached.Live)
+				return err
+			}
+			if !w.persist(ctx, "bind the database to the provider account", claim) {
+				return nil
+			}
+			if bound != reached {
+				return fmt.Errorf("this database is bound to provider account %s, but the key reaches %s, "+
+					"which does not know our idempotency keys and could pay twice; nothing was sent", bound, reached)
+			}
+		}
+		w.account.Store(&reached)
+		if w.sleep(ctx, store.HeartbeatInterval) != nil {
+			return nil //nolint:nilerr // Shutting down is no failure.
+		}
+	}
+}
+
+func boundAccount(pulse store.Pulse) provider.Account {
+	return provider.Account{ID: pulse.ProviderAccount, Live: pulse.ProviderLive}
+}
+
+// mayCall reports whether the provider is known to be the right one.
+func (w *Worker) mayCall() bool { return w.account.Load() != nil }
+
+// maySend reports whether calls that move money are allowed. A worker that has
+// lost touch with the database would not hear of a pause, so it stops too.
+func (w *Worker) maySend() bool {
+	pulse := w.store.Pulse()
+	return w.mayCall() && pulse.Fresh() && !pulse.Paused && pulse.Skew < maxSkew
+}
+
+// await holds a job in its slot until a gate opens. The backlog behind it then
+// stays in the queue, at no cost.
+func (w *Worker) await(ctx context.Context, open func() bool) error {
+	for pause := 10 * time.Millisecond; !open(); pause = min(2*pause, store.HeartbeatInterval) {
+		if err := w.sleep(ctx, pause); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package worker
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/payonce/payonce/internal/payment"
+)
+
+// endpoint is the unit by which the provider limits calls.
+type endpoint struct {
+	op   string
+	kind payment.Kind
+}
+
+// pacer decides when each provider call may start.
+type pacer struct {
+	inFlight chan struct{}
+	ceiling  *rate.Limiter
+	stopping <-chan struct{}
+	health   *health
+
+	mu    sync.Mutex
+	lanes map[endpoint]*lane
+}
+
+// lane is the line of calls for one endpoint. Only the call that holds turn is
+// timed, and a call of low priority must hold lowTurn to stand in that line, so
+// at most one is ever ahead of a normal call.
+type lane struct {
+	turn, lowTurn chan struct{}
+	speed         *speed
+}
+
+func newPacer(config Config, stopping <-chan struct{}) *pacer {
+	ceiling := rate.Inf
+	if config.Rate > 0 {
+		ceiling = rate.Limit(config.Rate)
+	}
+	return &pacer{
+		inFlight: make(chan struct{}, config.Concurrency), ceiling: rate.NewLimiter(ceiling, 1+int(config.Rate/20)),
+		stopping: stopping, health: newHealth(config.Logger), lanes: map[endpoint]*lane{},
+	}
+}
+
+// wait returns when a call may start. The caller reports its result to done.
+func (p *pacer) wait(ctx context.Context, to endpoint, priority payment.Priority) (done func(error), err error) {
+	l := p.lane(to)
+	if priority == payment.Low {
+		if err := acquire(ctx, p.stopping, l.lowTurn); err != nil {
+			return nil, err
+		}
+		defer func() { <-l.lowTurn }()
+	}
+	if err := acquire(ctx, p.stopping, l.turn); err != nil {
+		return nil, err
+	}
+	defer func() { <-l.turn }()
+
+	delay, pressed := l.speed.reserve(time.Now())
+	if err := sleep(ctx, p.stopping, delay); err != nil {
+		return nil, err
+	}
+	if err := sleep(ctx, p.stopping, p.ceiling.Reserve().Delay()); err != nil {
+		return nil, err
+	}
+	if err := acquire(ctx, p.stopping, p.inFlight); err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	return func(err error) {
+		<-p.inFlight
+		l.speed.learn(p.health.note(ctx, err), pressed, began, time.Now())
+	}, nil
+}
+
+func (p *pacer) lane(to endpoint) *lane {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.lanes[to] == nil {
+		p.lanes[to] = &lane{turn: make(chan struct{}, 1), lowTurn: make(chan struct{}, 1), speed: newSpeed()}
+	}
+	return p.lanes[to]
+}

@@ -1,0 +1,47 @@
+package worker
+
+import (
+	"context"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/provider"
+)
+
+// runSingle settles a refund, a payout or a transfer. Nothing but the
+// provider's memory of our key keeps one from being made twice, so it is sent
+// under one key only, and only while that memory can be trusted. After that it
+// is looked up, for as long as it takes.
+func (r *run) runSingle(ctx context.Context) (payment.Outcome, error) {
+	if r.p.ProviderRef != "" {
+		return observed(r.read(ctx, r.p.ProviderRef))
+	}
+	if r.p.Step > 0 || r.p.Verdict != "" || !r.p.Status.Open() || r.pastKeyWindow(r.store.Now()) {
+		object, found, err := r.find(ctx, r.store.Now())
+		if found || err != nil {
+			return observed(object, err)
+		}
+		return payment.NotFound{}, nil
+	}
+	if object, found, err := r.findForgotten(ctx); found || err != nil {
+		return observed(object, err)
+	}
+
+	object, err := r.send(ctx, r.charge.ProviderRef)
+	switch {
+	case err == nil:
+		return observed(r.current(ctx, object))
+	case is(err, provider.Refused) && r.definite(provider.Explain(err)):
+		return refused(provider.Explain(err)), nil
+	case is(err, provider.Refused):
+		// It says nothing about the earlier send that is in doubt.
+		if object, found, findErr := r.find(ctx, r.store.Now()); found || findErr != nil {
+			return observed(object, findErr)
+		}
+		return notFound(provider.Explain(err)), nil
+	case is(err, provider.KeyMismatch):
+		// Something that a restore erased has used the key.
+		failed := provider.Explain(err)
+		return payment.CallFailed{Detail: failed.Message, RequestID: failed.RequestID, KeySpent: true}, nil
+	}
+	return nil, err
+}

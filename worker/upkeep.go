@@ -1,0 +1,106 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
+	"github.com/payonce/payonce/internal/store"
+)
+
+// upkeep runs the sweeps and chores until ctx ends. Every worker runs all of
+// them, so that none waits on an election.
+func (w *Worker) upkeep(ctx context.Context) {
+	var group sync.WaitGroup
+	defer group.Wait()
+	every := func(interval time.Duration, what string, chore func(context.Context) error) {
+		group.Go(func() {
+			for w.sleep(ctx, interval) == nil {
+				// The heartbeat reports an outage of the database, once.
+				if err := chore(ctx); err != nil && ctx.Err() == nil && w.store.Pulse().Fresh() {
+					w.log.WarnContext(ctx, "cannot "+what, "error", err)
+				}
+			}
+		})
+	}
+	var cursor store.SweepCursor
+	every(200*time.Millisecond, "queue due payments", w.store.QueueDue)
+	every(store.HeartbeatInterval, "take over abandoned jobs", w.takeOver)
+	every(time.Second, "look for stranded payments", func(ctx context.Context) error { return w.rescue(ctx, &cursor) })
+	every(10*time.Second, "add key partitions", w.store.AddKeyPartitions)
+	every(time.Minute, "prune", w.prune)
+	every(time.Minute, "check the clock", w.checkClock)
+}
+
+func (w *Worker) takeOver(ctx context.Context) error {
+	taken, err := w.store.TakeOver(ctx, w.active.list())
+	if taken > 0 {
+		w.log.WarnContext(ctx, "took over abandoned payments", "payments", taken)
+	}
+	return err
+}
+
+func (w *Worker) rescue(ctx context.Context, cursor *store.SweepCursor) error {
+	stranded, err := w.store.ReleaseStranded(ctx, cursor)
+	if stranded > 0 {
+		w.log.WarnContext(ctx, "found payments without a job", "payments", stranded)
+	}
+	return err
+}
+
+func (w *Worker) prune(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
+	defer cancel()
+	return errors.Join(
+		w.store.DropKeyPartitions(ctx, w.config.KeyRetention),
+		w.store.PruneNotices(ctx),
+		w.store.PruneProcesses(ctx),
+	)
+}
+
+func (w *Worker) checkClock(ctx context.Context) error {
+	if skew := w.store.Pulse().Skew; skew >= maxSkew {
+		w.log.ErrorContext(ctx, "this machine's clock differs from the database's; nothing is sent until it is fixed", "skew", skew)
+	}
+	return nil
+}
+
+// activeJobs is River middleware that knows which jobs this process is running.
+type activeJobs struct {
+	river.MiddlewareDefaults
+
+	mu sync.Mutex
+	// ended is zero for a job that is running.
+	ended map[int64]time.Time
+}
+
+// completionLag is how long River may take to mark a job that has ended.
+const completionLag = 2 * time.Second
+
+func (a *activeJobs) Work(ctx context.Context, job *rivertype.JobRow, work func(context.Context) error) error {
+	a.set(job.ID, time.Time{})
+	defer func() { a.set(job.ID, time.Now()) }()
+	return work(ctx)
+}
+
+func (a *activeJobs) set(id int64, ended time.Time) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.ended == nil {
+		a.ended = map[int64]time.Time{}
+	}
+	a.ended[id] = ended
+}
+
+func (a *activeJobs) list() []int64 {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	maps.DeleteFunc(a.ended, func(_ int64, ended time.Time) bool { return !ended.IsZero() && time.Since(ended) > completionLag })
+	return slices.Collect(maps.Keys(a.ended))
+}

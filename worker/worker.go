@@ -1,0 +1,142 @@
+// Package worker carries payments out against the provider, and keeps any that
+// a crash or an outage interrupted from being left behind.
+//
+// A job takes one payment one step: see job.go, then charge.go.
+package worker
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store"
+	"github.com/payonce/payonce/jobs"
+	"github.com/payonce/payonce/provider"
+)
+
+// Config is a worker's settings. Only Rate may be zero.
+type Config struct {
+	// Concurrency is the most provider calls in flight.
+	Concurrency int
+	// Rate caps provider calls a second. At zero only the provider limits them.
+	Rate float64
+	// KeyWindow is how long the provider is trusted to remember a key.
+	KeyWindow time.Duration
+	// KeyRetention is how long stored responses are kept.
+	KeyRetention time.Duration
+	Logger       *slog.Logger
+}
+
+// stopGrace is how long a call in flight may run on at shutdown. One that is
+// cut short is settled by the next worker, like any other lost reply.
+const stopGrace = 2 * time.Second
+
+// Worker is one process's payment runner. Its store must be supervised, with
+// [store.Store.KeepAlive] running for as long as [Worker.Run].
+type Worker struct {
+	config   Config
+	store    *store.Store
+	provider provider.Provider
+	log      *slog.Logger
+
+	pacer  *pacer
+	scans  map[payment.Kind]*scanSlot
+	active activeJobs
+	// account is the provider account that our key reaches; nil until known.
+	account atomic.Pointer[provider.Account]
+	// stopping ends every wait at shutdown, ahead of the calls in flight.
+	stopping chan struct{}
+}
+
+// New returns a worker that is ready to run.
+func New(st *store.Store, adapter provider.Provider, config Config) *Worker {
+	stopping := make(chan struct{})
+	return &Worker{
+		config: config, store: st, provider: adapter, log: config.Logger,
+		pacer: newPacer(config, stopping), scans: newScanSlots(), stopping: stopping,
+	}
+}
+
+// Run works until ctx ends, then hands its payments over and returns nil. It
+// outlasts outages of the database and the provider, and fails only if its key
+// reaches another account than the one that the database is bound to.
+func (w *Worker) Run(ctx context.Context) error {
+	client, err := river.NewClient(w.store.JobDriver(), w.riverConfig())
+	if err != nil {
+		return fmt.Errorf("configure River: %w", err)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	context.AfterFunc(ctx, func() { close(w.stopping) })
+	group.Go(func() error { return w.bind(ctx) })
+	group.Go(func() error {
+		w.upkeep(ctx)
+		return nil
+	})
+	group.Go(func() error {
+		if w.persist(ctx, "add key partitions", w.store.AddKeyPartitions) && w.persist(ctx, "start River", client.Start) {
+			w.log.InfoContext(ctx, "worker started", "process", w.store.ProcessID())
+			<-client.Stopped()
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+func (w *Worker) riverConfig() *river.Config {
+	workers := river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(w.workPayment))
+	// Low priority gets fewer slots than there are calls, so it cannot take all.
+	half := max(w.config.Concurrency/2, 1)
+	return &river.Config{
+		ID:      w.store.ProcessID(),
+		Workers: workers,
+		Queues: map[string]river.QueueConfig{
+			jobs.QueueSend:    {MaxWorkers: w.config.Concurrency},
+			jobs.QueueSendLow: {MaxWorkers: half},
+			jobs.QueueCheck:   {MaxWorkers: half},
+		},
+		Middleware: []rivertype.Middleware{&w.active},
+		// A notification wakes the worker at once. Polling covers a lost one.
+		FetchCooldown:     river.FetchCooldownMin,
+		FetchPollInterval: 250 * time.Millisecond,
+		// Each call has its own timeout, and waiting one's turn is no fault.
+		JobTimeout:      -1,
+		SoftStopTimeout: stopGrace,
+		// History lives in payment_events. A small table keeps fetching fast.
+		CompletedJobRetentionPeriod: time.Second,
+		CancelledJobRetentionPeriod: time.Hour,
+		DiscardedJobRetentionPeriod: time.Hour,
+		ReindexerSchedule:           river.NeverSchedule(),
+		Logger:                      slog.New(warningsOnly{w.log.Handler()}),
+	}
+}
+
+// persist repeats a step of start-up until it works, or ctx ends.
+func (w *Worker) persist(ctx context.Context, what string, step func(context.Context) error) bool {
+	for {
+		err := step(ctx)
+		if err == nil || ctx.Err() != nil {
+			return err == nil
+		}
+		w.log.ErrorContext(ctx, "cannot "+what+"; trying again", "error", err)
+		if w.sleep(ctx, time.Second) != nil {
+			return false
+		}
+	}
+}
+
+func (w *Worker) sleep(ctx context.Context, d time.Duration) error { return sleep(ctx, w.stopping, d) }
+
+// warningsOnly keeps River's routine reports out of the log.
+type warningsOnly struct{ slog.Handler }
+
+func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}
