@@ -17,11 +17,14 @@ import (
 	"github.com/testcontainers/testcontainers-go/modules/postgres"
 )
 
+// loopback is the only address on which a container's Postgres is published.
+const loopback = "127.0.0.1"
+
 func image() string {
 	return cmp.Or(os.Getenv("PAYONCE_POSTGRES_IMAGE"), "postgres:17-alpine")
 }
 
-// obtainImages makes sure that Docker has what startContainer needs. Left to
+// obtainImages makes sure that Docker has what a container needs. Left to
 // itself, testcontainers retries a failed pull for as long as it is allowed.
 func obtainImages(ctx context.Context, image string) (err error) {
 	defer func() {
@@ -64,6 +67,14 @@ func obtainImage(ctx context.Context, docker client.ImageAPIClient, name string)
 }
 
 func startContainer(ctx context.Context, image string) (*server, error) {
+	// Where it finds /.dockerenv, testcontainers would otherwise dial a gateway.
+	if err := os.Setenv("TESTCONTAINERS_HOST_OVERRIDE", loopback); err != nil {
+		return nil, err
+	}
+	if err := obtainImages(ctx, image); err != nil {
+		return nil, err
+	}
+
 	var flags []string
 	for name, value := range settings {
 		flags = append(flags, "-c", name+"="+value)
@@ -75,7 +86,7 @@ func startContainer(ctx context.Context, image string) (*server, error) {
 		testcontainers.WithHostConfigModifier(func(host *container.HostConfig) {
 			host.ShmSize = 256 << 20
 			host.PortBindings = network.PortMap{
-				network.MustParsePort("5432/tcp"): {{HostIP: netip.MustParseAddr("127.0.0.1")}},
+				network.MustParsePort("5432/tcp"): {{HostIP: netip.MustParseAddr(loopback)}},
 			}
 		}),
 	)

@@ -31,15 +31,16 @@ type server struct {
 func startServer(ctx context.Context, mode string) (*server, error) {
 	switch mode {
 	case "":
-		if obtainImages(ctx, image()) != nil {
-			return startLocal(ctx)
+		if s, err := startContainer(ctx, image()); err == nil {
+			return s, nil
 		}
-		return startContainer(ctx, image())
+		return startLocal(ctx)
 	case "container":
-		if err := obtainImages(ctx, image()); err != nil {
+		s, err := startContainer(ctx, image())
+		if err != nil {
 			return nil, fmt.Errorf("%s is %q, but: %w", modeVariable, mode, err)
 		}
-		return startContainer(ctx, image())
+		return s, nil
 	case "local":
 		return startLocal(ctx)
 	default:

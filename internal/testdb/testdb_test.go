@@ -1,7 +1,6 @@
 package testdb
 
 import (
-	"context"
 	"os"
 	"testing"
 
@@ -60,16 +59,14 @@ func TestCloneCopiesADatabaseInUse(t *testing.T) {
 }
 
 func TestDatabaseIsDroppedWithItsTest(t *testing.T) {
+	var databaseURL string
+	require.True(t, t.Run("owner", func(t *testing.T) { databaseURL = Empty(t) }))
+	assert.ErrorContains(t, connect(t, databaseURL).Ping(t.Context()), "does not exist")
+}
+
+func TestServerIsOnLoopback(t *testing.T) {
 	t.Parallel()
-	var db *pgxpool.Pool
-	t.Cleanup(func() { // runs after the drop
-		defer db.Close()
-		db.Reset()
-		assert.ErrorContains(t, db.Ping(context.Background()), "does not exist")
-	})
-	db, err := pgxpool.New(t.Context(), Empty(t))
-	require.NoError(t, err)
-	require.NoError(t, db.Ping(t.Context()))
+	assert.Contains(t, Empty(t), "@127.0.0.1:")
 }
 
 func TestContainerModeNeverFallsBack(t *testing.T) {
