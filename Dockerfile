@@ -1,0 +1,20 @@
+ARG GO_IMAGE=golang:1.26-alpine
+
+FROM ${GO_IMAGE} AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+RUN CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o /out/payonce ./cmd/payonce && mkdir /out/data
+
+FROM scratch
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /out/payonce /usr/local/bin/payonce
+# A new volume takes its owner from here. Only the simulator writes to it.
+COPY --from=build --chown=65532:65532 /out/data /data
+USER 65532:65532
+# A container's own loopback cannot be reached from outside it.
+ENV PAYONCE_ADDR=0.0.0.0:8080
+EXPOSE 8080
+ENTRYPOINT ["/usr/local/bin/payonce"]
+CMD ["--help"]
