@@ -1,0 +1,78 @@
+# Each step is defined here once. CI installs what they need and runs `make ci`.
+
+SQLC          := github.com/sqlc-dev/sqlc/cmd/sqlc@v1.31.1
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+STRIPE_MOCK   := github.com/stripe/stripe-mock@v0.203.0
+
+SEED ?= 1
+SIZE ?= 2000
+
+MODULES  := . $(dir $(wildcard cmd/*/go.mod))
+GO_FILES  = $(wildcard $(shell git ls-files --cached --others --exclude-standard '*.go'))
+
+# $(call each-module,COMMAND) runs COMMAND in each Go module, until one fails.
+each-module = for module in $(MODULES); do (cd $$module && $(1)) || exit; done
+
+export PATH := $(CURDIR)/bin:$(PATH)
+
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.PHONY: help ci check format-check vet lint tidy-check sqlc-check test test-stripemock \
+	test-docker test-race test-compose build format generate crashtest bench
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build bin/payonce
+	go build -o bin/payonce ./cmd/payonce
+
+format: ## Format the code
+	@gofmt -l -w $(GO_FILES)
+
+generate: ## Regenerate internal/store/db from the SQL
+	@.ci/go-tool $(SQLC)
+	bin/sqlc generate
+
+ci: check test test-stripemock test-docker ## Everything that CI runs
+
+check: format-check vet lint tidy-check sqlc-check ## Every check that runs no test
+
+format-check: ## Fail on code that gofmt would change
+	@files=$$(gofmt -l $(GO_FILES)) && test -z "$$files" || { echo "Run make format for: $$files"; exit 1; }
+
+vet: ## Run go vet
+	$(call each-module,go vet -tags stripemock ./...)
+
+lint: ## Run golangci-lint, on tests too
+	@.ci/go-tool $(GOLANGCI_LINT)
+	$(call each-module,golangci-lint run --allow-serial-runners ./...)
+
+tidy-check: ## Fail if go mod tidy would change anything
+	$(call each-module,go mod tidy -diff)
+
+sqlc-check: ## Fail if the generated code is behind the SQL
+	@.ci/go-tool $(SQLC)
+	bin/sqlc diff
+
+test: ## Run the tests on a private Postgres, without Docker
+	PAYONCE_TEST_POSTGRES=local go test ./...
+
+test-stripemock: ## Check the Stripe adapter's requests against stripe-mock
+	@.ci/go-tool $(STRIPE_MOCK)
+	go test -tags stripemock ./provider/stripe/
+
+test-docker: ## Run the next two, if a Docker engine answers
+	@if docker info >/dev/null 2>&1; then $(MAKE) test-race test-compose; \
+	else echo "No Docker engine answers: test-race and test-compose were not run."; fi
+
+test-race: ## Run the tests with -race, through testcontainers
+	.ci/test-race ./...
+
+test-compose: ## Build the image and take a charge through docker compose
+	.ci/test-compose
+
+crashtest: ## Run the crash test (SEED=1 SIZE=2000)
+	go run ./cmd/crashtest --seed $(SEED) --size $(SIZE)
+
+bench: ## Run the benchmark
+	cd cmd/bench && go run .
