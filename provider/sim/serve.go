@@ -81,7 +81,8 @@ func turnAway(c *call, p plan) *apiError {
 	}
 	switch {
 	case p.fault == Unauthorized || !strings.HasPrefix(key, "sk_test_"):
-		return invalid("", "", "Invalid API key. The simulator takes test-mode secret keys.").withStatus(http.StatusUnauthorized)
+		// Stripe quotes part of the key. Quoting all of it makes a leak easy to find.
+		return invalid("", "", "Invalid API key: %s. The simulator takes test-mode secret keys.", key).withStatus(http.StatusUnauthorized)
 	case p.fault == Throttled || p.limited:
 		return invalid("rate_limit", "", "Too many requests.").withStatus(http.StatusTooManyRequests)
 	case p.fault == LockTimeout:

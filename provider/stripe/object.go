@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/payonce/payonce/internal/payment"
 )
@@ -138,8 +139,8 @@ func (w *wireObject) failure(key string) payment.Failure {
 // not redacted: Stripe may put the client secret in it, for the payer's use.
 func actionURL(address string) string {
 	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "https" && u.Scheme != "http" || len(address) > maxURLLength {
+	if err != nil || u.Scheme != "https" && u.Scheme != "http" || len(address) > maxURLLength || strings.ContainsFunc(address, unicode.IsControl) {
 		return ""
 	}
-	return strings.ToValidUTF8(address, "")
+	return address
 }

@@ -1,0 +1,101 @@
+package sim_test
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/stretchr/testify/require"
+
+	"github.com/payonce/payonce/provider/sim"
+)
+
+const (
+	newIntent = "amount=4200&currency=usd&automatic_payment_methods[allow_redirects]=never"
+	newPayout = "amount=100&currency=usd"
+)
+
+// rig is a simulator on loopback, called as curl would call it.
+type rig struct {
+	*sim.Server
+	t   *testing.T
+	url string
+}
+
+func start(t *testing.T, cfg sim.Config) rig {
+	t.Helper()
+	simulator, err := sim.New(cfg)
+	require.NoError(t, err)
+	server := httptest.NewServer(simulator)
+	t.Cleanup(func() {
+		require.NoError(t, simulator.Close())
+		server.Close()
+	})
+	return rig{Server: simulator, t: t, url: server.URL}
+}
+
+// reply has a zero code if the connection dropped.
+type reply struct {
+	code     int
+	header   http.Header
+	body     string
+	replayed bool
+
+	ID     string     `json:"id"`
+	Status sim.Status `json:"status"`
+	Error  struct {
+		Type string `json:"type"`
+		Code string `json:"code"`
+	} `json:"error"`
+}
+
+// do uses a new connection each time, so that net/http resends nothing.
+func (r rig) do(method, path, key, form string) (out reply) {
+	req, err := http.NewRequestWithContext(r.t.Context(), method, r.url+path, strings.NewReader(form))
+	if err != nil {
+		r.t.Error(err)
+		return out
+	}
+	req.SetBasicAuth("sk_test_any", "")
+	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	req.Header.Set("Idempotency-Key", key)
+	resp, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(req)
+	if err != nil {
+		return out
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	if err == nil && resp.Header.Get("Content-Type") == "application/json" {
+		err = json.Unmarshal(body, &out)
+	}
+	if err != nil {
+		r.t.Error(err)
+	}
+	out.code, out.header, out.body = resp.StatusCode, resp.Header, string(body)
+	out.replayed = resp.Header.Get("Idempotent-Replayed") == "true"
+	return out
+}
+
+func (r rig) get(path string) reply { return r.do(http.MethodGet, path, "", "") }
+
+func (r rig) post(path, key, form string) reply { return r.do(http.MethodPost, path, key, form) }
+
+// intent creates an intent, with any more parameters, and returns its id.
+func (r rig) intent(more string) string {
+	r.t.Helper()
+	created := r.post("/v1/payment_intents", "", newIntent+more)
+	require.Equal(r.t, http.StatusOK, created.code, created.body)
+	return created.ID
+}
+
+func (r rig) confirm(id, key, token string) reply {
+	return r.post("/v1/payment_intents/"+id+"/confirm", key, "payment_method="+token)
+}
+
+func (r rig) status(id string) sim.Status {
+	o, _ := r.Object(id)
+	return o.Status
+}

@@ -1,0 +1,147 @@
+package stripe_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/provider"
+)
+
+// sample is one request that the adapter can send.
+type sample struct {
+	name string
+	send func(ctx context.Context, p provider.Provider) error
+}
+
+func errorOf[T any](_ T, err error) error { return err }
+
+func fixedCall(intent payment.Intent, fundsRef string) provider.Call {
+	p := payment.New(payment.AccountID{}, "golden", payment.Request{Intent: intent, Metadata: payment.Metadata{"never": "sent"}}, time.Now())
+	return provider.Call{Key: "the-key", Payment: &p, IntentRef: "pi_123", FundsRef: fundsRef}
+}
+
+func sendSample(name string, intent payment.Intent, fundsRef string) sample {
+	return sample{name, func(ctx context.Context, p provider.Provider) error {
+		return errorOf(p.Send(ctx, fixedCall(intent, fundsRef)))
+	}}
+}
+
+func chargeSamples(name string, intent payment.Intent) []sample {
+	return []sample{
+		{"prepare " + name, func(ctx context.Context, p provider.Provider) error {
+			return errorOf(p.Prepare(ctx, fixedCall(intent, "")))
+		}},
+		sendSample("confirm "+name, intent, ""),
+	}
+}
+
+// samples has every call, bare and with each of its options.
+func samples() []sample {
+	noted := func(kind payment.Kind, destination string) payment.Intent {
+		return payment.Intent{Kind: kind, Amount: 700, Currency: "eur", Destination: destination, Reference: "inv-7", Description: "Blue & green"}
+	}
+	onSession := noted(payment.Charge, "")
+	onSession.PaymentMethodToken, onSession.Customer, onSession.SavePaymentMethod = "pm_123", "cus_123", true
+	onSession.Hold, onSession.StatementDescriptorSuffix, onSession.ReturnURL = true, "SOCKS", "https://shop.example/done?order=7"
+	offSession := charge("pm_123")
+	offSession.Customer, offSession.SavePaymentMethod, offSession.OffSession = "cus_123", true, true
+
+	all := slices.Concat(
+		chargeSamples("bare", charge("pm_123")),
+		chargeSamples("on session", onSession),
+		chargeSamples("off session", offSession),
+		[]sample{
+			{"void", func(ctx context.Context, p provider.Provider) error {
+				return errorOf(p.Void(ctx, fixedCall(charge("pm_123"), "")))
+			}},
+			sendSample("capture", noted(payment.Capture, ""), ""),
+			sendSample("cancellation", noted(payment.Cancellation, ""), ""),
+			sendSample("refund bare", usd(payment.Refund, 700), ""),
+			sendSample("refund with options", noted(payment.Refund, ""), ""),
+			sendSample("payout bare", usd(payment.Payout, 700), ""),
+			sendSample("payout with options", noted(payment.Payout, "ba_123"), ""),
+			sendSample("transfer bare", payment.Intent{Kind: payment.Transfer, Amount: 700, Currency: "usd", Destination: "acct_123"}, ""),
+			sendSample("transfer with options", noted(payment.Transfer, "acct_123"), "ch_123"),
+			{"account", func(ctx context.Context, p provider.Provider) error { return errorOf(p.Account(ctx)) }},
+		},
+	)
+	narrow := provider.Query{From: time.Unix(1_700_000_000, 9e8), To: time.Unix(1_700_000_060, 9e8), ChargeRef: "pi_123", Cursor: "id_123"}
+	for _, kind := range []payment.Kind{payment.Charge, payment.Refund, payment.Payout, payment.Transfer} {
+		narrow := narrow
+		narrow.Kind = kind
+		all = append(all,
+			sample{"read " + string(kind), func(ctx context.Context, p provider.Provider) error { return errorOf(p.Read(ctx, kind, "id_123")) }},
+			sample{"list every " + string(kind), func(ctx context.Context, p provider.Provider) error {
+				return errorOf(p.List(ctx, provider.Query{Kind: kind}))
+			}},
+			sample{"narrow list of " + string(kind), func(ctx context.Context, p provider.Provider) error { return errorOf(p.List(ctx, narrow)) }},
+		)
+	}
+	return append(all, sample{"disputes", func(ctx context.Context, p provider.Provider) error { return errorOf(p.Disputes(ctx, narrow)) }})
+}
+
+// A change to a POST in the golden file makes Stripe refuse the retries of
+// payments that are in flight during an upgrade. Edit it by hand, knowingly.
+func TestRequestsAreExactlyThese(t *testing.T) {
+	t.Parallel()
+	seen := make(chan string, 1)
+	adapter := adapterFor(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		assert.NoError(t, err)
+		assert.Equal(t, r.Method == http.MethodPost, len(body) > 0)
+		assert.Equal(t, r.Method == http.MethodPost, r.Header.Get("Idempotency-Key") == "the-key")
+		assert.Empty(t, r.TransferEncoding)
+		assert.Equal(t, "Bearer "+testKey, r.Header.Get("Authorization"))
+		assert.NotEmpty(t, r.Header.Get("Stripe-Version"))
+		assert.Empty(t, r.Header.Get("X-Stripe-Client-Telemetry"))
+
+		params, err := url.ParseQuery(r.URL.RawQuery + string(body))
+		assert.NoError(t, err)
+		lines := []string{r.Method + " " + r.URL.Path}
+		for _, name := range slices.Sorted(maps.Keys(params)) {
+			lines = append(lines, "  "+name+" = "+strings.Join(params[name], ", "))
+		}
+		seen <- strings.Join(lines, "\n")
+		w.WriteHeader(http.StatusTeapot)
+	}))
+
+	var got strings.Builder
+	for _, s := range samples() {
+		require.ErrorContains(t, s.send(t.Context(), adapter), "418", s.name)
+		fmt.Fprintf(&got, "# %s\n%s\n", s.name, <-seen)
+	}
+	want, err := os.ReadFile("testdata/requests.golden")
+	require.NoError(t, err)
+	assert.Equal(t, strings.ReplaceAll(string(want), "\r\n", "\n"), got.String())
+}
+
+func TestIncompleteCallsSendNothingAndFailNothing(t *testing.T) {
+	t.Parallel()
+	adapter := adapterFor(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("sent %s", r.URL) }))
+	keyless := fixedCall(usd(payment.Payout, 1), "")
+	keyless.Key = ""
+	for _, call := range []provider.Call{
+		keyless,
+		fixedCall(charge(""), ""),
+		fixedCall(usd(payment.Refund, 0), ""),
+		newCall(charge("pm_123")),
+		newCall(usd(payment.Refund, 1)),
+		newCall(usd(payment.Cancellation, 1)),
+	} {
+		requireClass(t, errorOf(adapter.Send(t.Context(), call)), provider.InDoubt)
+	}
+	requireClass(t, errorOf(adapter.Read(t.Context(), payment.Charge, "")), provider.InDoubt)
+}
