@@ -7,6 +7,8 @@ import (
 )
 
 // Payment methods with an effect of their own. Any other succeeds.
+//
+//nolint:gosec // These name test cards, not credentials.
 const (
 	TokenDeclined          = "pm_card_chargeDeclined"
 	TokenInsufficientFunds = "pm_card_chargeDeclinedInsufficientFunds"

@@ -41,9 +41,10 @@ func TestCancelErasesTheReason(t *testing.T) {
 func TestTokensThatHideACharge(t *testing.T) {
 	t.Parallel()
 	r := start(t, sim.Config{})
-	for token, codes := range map[string][]int{sim.TokenLostReply: {0, 200}, sim.TokenErrorAfterCharge: {500, 500}} {
+	for token, want := range map[string][]int{sim.TokenLostReply: {0, 200}, sim.TokenErrorAfterCharge: {500, 500}} {
 		id := r.intent("")
-		assert.Equal(t, codes, []int{r.confirm(id, token, token).code, r.confirm(id, token, token).code})
+		got := []int{r.confirm(id, token, token).code, r.confirm(id, token, token).code}
+		assert.Equal(t, want, got)
 		assert.Equal(t, sim.Succeeded, r.status(id))
 	}
 	assert.Len(t, r.Movements(), 2)

@@ -116,16 +116,16 @@ func (r rig) read(kind payment.Kind, ref string) payment.Object {
 }
 
 // fails sends a call that must fail with an error of the class.
-func (r rig) fails(call provider.Call, class provider.Class) *provider.Error {
+func (r rig) fails(call provider.Call, class provider.Class) provider.Error {
 	r.t.Helper()
 	_, err := r.Send(r.t.Context(), call)
 	return requireClass(r.t, err, class)
 }
 
-func requireClass(t testing.TB, err error, class provider.Class) *provider.Error {
+func requireClass(t testing.TB, err error, class provider.Class) provider.Error {
 	t.Helper()
 	var known *provider.Error
 	require.ErrorAs(t, err, &known)
 	require.Equal(t, class, known.Class, known.Message)
-	return known
+	return *known
 }
