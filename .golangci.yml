@@ -127,6 +127,7 @@ linters:
             - github.com/payonce/payonce/internal/payment
             - github.com/payonce/payonce/internal/store
             - github.com/payonce/payonce/provider$
+            - github.com/payonce/payonce/internal/httpserve
             - github.com/payonce/payonce/internal/telemetry
           deny:
             - pkg: github.com/payonce/payonce
@@ -161,6 +162,7 @@ linters:
             - github.com/payonce/payonce/api/client
             - github.com/payonce/payonce/cmd/crashtest
             - github.com/payonce/payonce/internal/localpg
+            - github.com/payonce/payonce/provider/sim
             - github.com/payonce/payonce/internal/telemetry
           deny:
             - pkg: github.com/payonce/payonce
@@ -173,7 +175,7 @@ linters:
               desc: Echo stays inside the API
         adapters:
           list-mode: lax
-          files: ["!$test", "!${base-path}/cmd/**", "!${base-path}/provider/stripe/**"]
+          files: ["!$test", "!${base-path}/cmd/**", "!${base-path}/internal/harness/**", "!${base-path}/provider/stripe/**"]
           deny:
             - pkg: github.com/payonce/payonce/provider/stripe
               desc: only commands name an adapter

@@ -56,6 +56,7 @@ CREATE TABLE payments (
     unique_reference    boolean NOT NULL,
     reference           text COLLATE "C" NOT NULL,
     charge_id           uuid,
+    trace_parent        text NOT NULL,
     created_at          timestamptz NOT NULL,
 
     amount              bigint NOT NULL,

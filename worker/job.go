@@ -9,9 +9,12 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/payonce/payonce/internal/payment"
 	"github.com/payonce/payonce/internal/store"
+	"github.com/payonce/payonce/internal/telemetry"
 	"github.com/payonce/payonce/jobs"
 	"github.com/payonce/payonce/provider"
 )
@@ -54,6 +57,9 @@ func (w *Worker) workPayment(ctx context.Context, job *river.Job[jobs.Payment]) 
 		return nil
 	}
 	if err == nil {
+		ctx, span := telemetry.StartSpan(telemetry.WithTraceParent(ctx, p.TraceParent), "job", trace.SpanKindConsumer)
+		defer span.End()
+		span.SetAttributes(attribute.String("payonce.payment", p.PublicID()))
 		r := &run{Worker: w, p: p, keysTrustedUntil: p.CreatedAt.Add(w.keySlack())}
 		var outcome payment.Outcome
 		if err = interrupted; err == nil {

@@ -35,12 +35,14 @@ func (w *Worker) upkeep(ctx context.Context) {
 	every(time.Second, "look for stranded payments", func(ctx context.Context) error { return w.rescue(ctx, &cursor) })
 	every(10*time.Second, "add key partitions", w.store.AddKeyPartitions)
 	every(time.Minute, "prune", w.prune)
+	every(time.Minute, "reconcile", w.reconcileIfDue)
 	every(time.Minute, "check the clock", w.checkClock)
 }
 
 func (w *Worker) takeOver(ctx context.Context) error {
 	taken, err := w.store.TakeOver(ctx, w.active.list())
-	if taken > 0 {
+	if taken > 0 && err == nil {
+		w.store.Metrics().Takeovers.Add(float64(taken))
 		w.log.WarnContext(ctx, "took over abandoned payments", "payments", taken)
 	}
 	return err
@@ -49,6 +51,7 @@ func (w *Worker) takeOver(ctx context.Context) error {
 func (w *Worker) rescue(ctx context.Context, cursor *store.SweepCursor) error {
 	stranded, err := w.store.ReleaseStranded(ctx, cursor)
 	if stranded > 0 {
+		w.store.Metrics().Stranded.Add(float64(stranded))
 		w.log.WarnContext(ctx, "found payments without a job", "payments", stranded)
 	}
 	return err

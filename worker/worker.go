@@ -59,7 +59,7 @@ type Worker struct {
 func New(st *store.Store, adapter provider.Provider, config Config) *Worker {
 	stopping := make(chan struct{})
 	return &Worker{
-		config: config, store: st, provider: adapter, log: config.Logger,
+		config: config, store: st, provider: measured{adapter, st.Metrics()}, log: config.Logger,
 		pacer: newPacer(config, stopping), scans: newScanSlots(), stopping: stopping,
 	}
 }

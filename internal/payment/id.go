@@ -63,3 +63,7 @@ func (id *ID) UnmarshalText(text []byte) error {
 	*id = parsed
 	return nil
 }
+
+// NoSuchID stands in for an id that was given but is malformed, so that it is
+// refused like any other id that names nothing.
+var NoSuchID = ID{0xff}

@@ -27,6 +27,9 @@ const (
 	ScopeTransfers Scope = "transfers"
 )
 
+// Scopes lists every scope.
+func Scopes() []Scope { return []Scope{ScopeCharges, ScopeRefunds, ScopePayouts, ScopeTransfers} }
+
 // Protocol is what keeps a kind from moving money twice at the provider.
 type Protocol int
 

@@ -87,6 +87,8 @@ type Payment struct {
 	Key     string
 	Digest  Digest
 	Request
+	// TraceParent joins every job of the payment to its request's trace.
+	TraceParent string
 
 	// Amount and Currency are the request's, with defaults filled in.
 	Amount   int64

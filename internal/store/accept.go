@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/telemetry"
 )
 
 // Accepted is the payment that a key names.
@@ -24,6 +25,7 @@ type Accepted struct {
 // nothing. A request that the present state forbids gets a [*payment.Refusal].
 func (s *Store) Accept(ctx context.Context, account payment.AccountID, key string, req payment.Request) (Accepted, error) {
 	p := payment.New(account, key, req, s.Now())
+	p.TraceParent = telemetry.TraceParent(ctx)
 	// Repeats are answered here, without waiting behind any commit.
 	known, err := s.Payment(ctx, p.ID)
 	if !errors.Is(err, ErrNotFound) {

@@ -86,9 +86,9 @@ func (s *Store) APIKeys(ctx context.Context, accountName string) ([]APIKey, erro
 	return keys, err
 }
 
-// RevokeAPIKey ends the key with that id, or returns [ErrNotFound].
-func (s *Store) RevokeAPIKey(ctx context.Context, id string) error {
-	revoked, err := s.queries.RevokeAPIKey(ctx, id)
+// RevokeAPIKey ends a key, or returns [ErrNotFound].
+func (s *Store) RevokeAPIKey(ctx context.Context, idOrKey string) error {
+	revoked, err := s.queries.RevokeAPIKey(ctx, idOrKey, hashSecret(idOrKey))
 	if err == nil && revoked == 0 {
 		return ErrNotFound
 	}

@@ -40,13 +40,18 @@ type book struct {
 
 // withBook runs fn and writes its book, in one transaction.
 func (s *Store) withBook(ctx context.Context, fn func(*book) error) error {
-	return s.inTx(ctx, func(tx pgx.Tx, queries *db.Queries) error {
-		b := &book{tx: tx, queries: queries, now: s.Now(), locked: map[payment.ID]result[payment.Payment]{}}
+	var b *book
+	err := s.inTx(ctx, func(tx pgx.Tx, queries *db.Queries) error {
+		b = &book{tx: tx, queries: queries, now: s.Now(), locked: map[payment.ID]result[payment.Payment]{}}
 		if err := fn(b); err != nil {
 			return err
 		}
 		return s.write(ctx, b)
 	})
+	if err == nil {
+		s.count(b.changes)
+	}
+	return err
 }
 
 // lock reads payments for update, passing over those that others have locked.

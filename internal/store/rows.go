@@ -23,7 +23,7 @@ func fromRow(row *db.Payment) (payment.Payment, error) {
 	}
 	return payment.Payment{
 		ID: payment.ID(row.ID), Account: payment.AccountID(row.AccountID), Key: row.IdempotencyKey,
-		Digest: payment.Digest(row.Digest),
+		Digest: payment.Digest(row.Digest), TraceParent: row.TraceParent,
 		Request: payment.Request{
 			Intent: intent, Metadata: metadata, Priority: payment.Priority(row.Priority),
 			SendWithin: time.Duration(row.SendWithinSeconds) * time.Second, UniqueReference: row.UniqueReference,
@@ -68,7 +68,7 @@ func insertRow(p *payment.Payment) (db.InsertPaymentsParams, error) {
 		ID: zeronull.UUID(p.ID), AccountID: zeronull.UUID(p.Account), Kind: string(p.Kind), IdempotencyKey: p.Key,
 		Digest: p.Digest[:], Intent: string(p.Encode()), Metadata: string(metadata), Priority: string(p.Priority),
 		SendWithinSeconds: small(int(p.SendWithin / time.Second)), UniqueReference: p.UniqueReference,
-		Reference: p.Reference, ChargeID: zeronull.UUID(p.ChargeID), CreatedAt: p.CreatedAt,
+		Reference: p.Reference, ChargeID: zeronull.UUID(p.ChargeID), TraceParent: p.TraceParent, CreatedAt: p.CreatedAt,
 		Amount: p.Amount, Currency: p.Currency, UpdatedAt: p.UpdatedAt, HoldsReference: p.HoldsReference,
 		DueAt: zeronull.Timestamptz(p.DueAt), Queue: queueFor(p), Version: p.Version,
 	}, err

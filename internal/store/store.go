@@ -17,6 +17,7 @@ import (
 
 	"github.com/payonce/payonce/internal/payment"
 	"github.com/payonce/payonce/internal/store/db"
+	"github.com/payonce/payonce/internal/telemetry"
 )
 
 // Config says how to reach the database.
@@ -38,6 +39,7 @@ type Store struct {
 	processID string
 	log       *slog.Logger
 	clock     func() time.Time
+	metrics   *telemetry.Metrics
 
 	pool *pgxpool.Pool
 	// jobPool serves River. pulsePool serves the heartbeat alone, so that a
@@ -55,7 +57,7 @@ type Store struct {
 
 // Open prepares a store. It connects on first use.
 func Open(ctx context.Context, config Config) (*Store, error) {
-	s := &Store{processID: strings.ToLower(rand.Text()[:12]), log: config.Logger, clock: config.Now}
+	s := &Store{processID: strings.ToLower(rand.Text()[:12]), log: config.Logger, clock: config.Now, metrics: telemetry.NewMetrics()}
 	if s.log == nil {
 		s.log = slog.Default()
 	}
@@ -100,6 +102,9 @@ func (s *Store) Now() time.Time { return s.clock().UTC().Truncate(time.Microseco
 
 // ProcessID names this process to its peers and to River.
 func (s *Store) ProcessID() string { return s.processID }
+
+// Metrics is shared by all the parts of the process that has this store.
+func (s *Store) Metrics() *telemetry.Metrics { return s.metrics }
 
 // JobDriver is the driver for the River client that works jobs.
 func (s *Store) JobDriver() *riverpgxv5.Driver { return riverpgxv5.New(s.jobPool) }

@@ -104,11 +104,11 @@ func (q *Queries) ListAPIKeys(ctx context.Context, account string) ([]ListAPIKey
 }
 
 const revokeAPIKey = `-- name: RevokeAPIKey :execrows
-UPDATE api_keys SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1
+UPDATE api_keys SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1 OR hash = $2
 `
 
-func (q *Queries) RevokeAPIKey(ctx context.Context, id string) (int64, error) {
-	result, err := q.db.Exec(ctx, revokeAPIKey, id)
+func (q *Queries) RevokeAPIKey(ctx context.Context, iD string, hash []byte) (int64, error) {
+	result, err := q.db.Exec(ctx, revokeAPIKey, iD, hash)
 	if err != nil {
 		return 0, err
 	}

@@ -79,6 +79,7 @@ func (r iteratorForInsertPayments) Values() ([]interface{}, error) {
 		r.rows[0].UniqueReference,
 		r.rows[0].Reference,
 		r.rows[0].ChargeID,
+		r.rows[0].TraceParent,
 		r.rows[0].CreatedAt,
 		r.rows[0].Amount,
 		r.rows[0].Currency,
@@ -95,7 +96,7 @@ func (r iteratorForInsertPayments) Err() error {
 }
 
 func (q *Queries) InsertPayments(ctx context.Context, arg []InsertPaymentsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"payments"}, []string{"id", "account_id", "kind", "idempotency_key", "digest", "intent", "metadata", "priority", "send_within_seconds", "unique_reference", "reference", "charge_id", "created_at", "amount", "currency", "updated_at", "holds_reference", "due_at", "queue", "version"}, &iteratorForInsertPayments{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"payments"}, []string{"id", "account_id", "kind", "idempotency_key", "digest", "intent", "metadata", "priority", "send_within_seconds", "unique_reference", "reference", "charge_id", "trace_parent", "created_at", "amount", "currency", "updated_at", "holds_reference", "due_at", "queue", "version"}, &iteratorForInsertPayments{rows: arg})
 }
 
 // iteratorForInsertResponses implements pgx.CopyFromSource.

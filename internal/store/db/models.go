@@ -37,6 +37,7 @@ type Payment struct {
 	UniqueReference   bool
 	Reference         string
 	ChargeID          zeronull.UUID
+	TraceParent       string
 	CreatedAt         time.Time
 	Amount            int64
 	Currency          string

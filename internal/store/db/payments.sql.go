@@ -38,7 +38,7 @@ func (q *Queries) GetPaymentIDByProviderRef(ctx context.Context, providerRef str
 }
 
 const getPayments = `-- name: GetPayments :many
-SELECT id, account_id, kind, idempotency_key, digest, intent, metadata, priority, send_within_seconds, unique_reference, reference, charge_id, created_at, amount, currency, status, failure_code, failure_message, decline_code, provider_ref, next_action_url, updated_at, finished_at, holds_reference, funds_ref, amount_captured, amount_refunded, amount_reserved, closer_id, sent_at, step, verdict, event_count, due_at, queued, queue, again, attempts, version FROM payments WHERE id = ANY($1::uuid[])
+SELECT id, account_id, kind, idempotency_key, digest, intent, metadata, priority, send_within_seconds, unique_reference, reference, charge_id, trace_parent, created_at, amount, currency, status, failure_code, failure_message, decline_code, provider_ref, next_action_url, updated_at, finished_at, holds_reference, funds_ref, amount_captured, amount_refunded, amount_reserved, closer_id, sent_at, step, verdict, event_count, due_at, queued, queue, again, attempts, version FROM payments WHERE id = ANY($1::uuid[])
 `
 
 func (q *Queries) GetPayments(ctx context.Context, ids []zeronull.UUID) ([]Payment, error) {
@@ -63,6 +63,7 @@ func (q *Queries) GetPayments(ctx context.Context, ids []zeronull.UUID) ([]Payme
 			&i.UniqueReference,
 			&i.Reference,
 			&i.ChargeID,
+			&i.TraceParent,
 			&i.CreatedAt,
 			&i.Amount,
 			&i.Currency,
@@ -102,7 +103,7 @@ func (q *Queries) GetPayments(ctx context.Context, ids []zeronull.UUID) ([]Payme
 }
 
 const getReferenceHolders = `-- name: GetReferenceHolders :many
-SELECT payments.id, payments.account_id, payments.kind, payments.idempotency_key, payments.digest, payments.intent, payments.metadata, payments.priority, payments.send_within_seconds, payments.unique_reference, payments.reference, payments.charge_id, payments.created_at, payments.amount, payments.currency, payments.status, payments.failure_code, payments.failure_message, payments.decline_code, payments.provider_ref, payments.next_action_url, payments.updated_at, payments.finished_at, payments.holds_reference, payments.funds_ref, payments.amount_captured, payments.amount_refunded, payments.amount_reserved, payments.closer_id, payments.sent_at, payments.step, payments.verdict, payments.event_count, payments.due_at, payments.queued, payments.queue, payments.again, payments.attempts, payments.version FROM payments
+SELECT payments.id, payments.account_id, payments.kind, payments.idempotency_key, payments.digest, payments.intent, payments.metadata, payments.priority, payments.send_within_seconds, payments.unique_reference, payments.reference, payments.charge_id, payments.trace_parent, payments.created_at, payments.amount, payments.currency, payments.status, payments.failure_code, payments.failure_message, payments.decline_code, payments.provider_ref, payments.next_action_url, payments.updated_at, payments.finished_at, payments.holds_reference, payments.funds_ref, payments.amount_captured, payments.amount_refunded, payments.amount_reserved, payments.closer_id, payments.sent_at, payments.step, payments.verdict, payments.event_count, payments.due_at, payments.queued, payments.queue, payments.again, payments.attempts, payments.version FROM payments
 JOIN (SELECT unnest($1::uuid[]) AS account_id, unnest($2::text[]) AS kind, unnest($3::text[]) AS reference) AS wanted
     USING (account_id, kind, reference)
 WHERE holds_reference
@@ -130,6 +131,7 @@ func (q *Queries) GetReferenceHolders(ctx context.Context, accountIds []zeronull
 			&i.UniqueReference,
 			&i.Reference,
 			&i.ChargeID,
+			&i.TraceParent,
 			&i.CreatedAt,
 			&i.Amount,
 			&i.Currency,
@@ -231,6 +233,7 @@ type InsertPaymentsParams struct {
 	UniqueReference   bool
 	Reference         string
 	ChargeID          zeronull.UUID
+	TraceParent       string
 	CreatedAt         time.Time
 	Amount            int64
 	Currency          string
@@ -281,7 +284,7 @@ func (q *Queries) ListEvents(ctx context.Context, paymentID zeronull.UUID) ([]Pa
 }
 
 const listPayments = `-- name: ListPayments :many
-SELECT id, account_id, kind, idempotency_key, digest, intent, metadata, priority, send_within_seconds, unique_reference, reference, charge_id, created_at, amount, currency, status, failure_code, failure_message, decline_code, provider_ref, next_action_url, updated_at, finished_at, holds_reference, funds_ref, amount_captured, amount_refunded, amount_reserved, closer_id, sent_at, step, verdict, event_count, due_at, queued, queue, again, attempts, version FROM payments WHERE id = ANY(ARRAY(
+SELECT id, account_id, kind, idempotency_key, digest, intent, metadata, priority, send_within_seconds, unique_reference, reference, charge_id, trace_parent, created_at, amount, currency, status, failure_code, failure_message, decline_code, provider_ref, next_action_url, updated_at, finished_at, holds_reference, funds_ref, amount_captured, amount_refunded, amount_reserved, closer_id, sent_at, step, verdict, event_count, due_at, queued, queue, again, attempts, version FROM payments WHERE id = ANY(ARRAY(
     SELECT newest.id FROM unnest($1::text[]) AS wanted
     CROSS JOIN LATERAL (
         SELECT p.id, p.created_at FROM payments p
@@ -333,6 +336,7 @@ func (q *Queries) ListPayments(ctx context.Context, arg ListPaymentsParams) ([]P
 			&i.UniqueReference,
 			&i.Reference,
 			&i.ChargeID,
+			&i.TraceParent,
 			&i.CreatedAt,
 			&i.Amount,
 			&i.Currency,
@@ -372,7 +376,7 @@ func (q *Queries) ListPayments(ctx context.Context, arg ListPaymentsParams) ([]P
 }
 
 const listPaymentsByReference = `-- name: ListPaymentsByReference :many
-SELECT id, account_id, kind, idempotency_key, digest, intent, metadata, priority, send_within_seconds, unique_reference, reference, charge_id, created_at, amount, currency, status, failure_code, failure_message, decline_code, provider_ref, next_action_url, updated_at, finished_at, holds_reference, funds_ref, amount_captured, amount_refunded, amount_reserved, closer_id, sent_at, step, verdict, event_count, due_at, queued, queue, again, attempts, version FROM payments
+SELECT id, account_id, kind, idempotency_key, digest, intent, metadata, priority, send_within_seconds, unique_reference, reference, charge_id, trace_parent, created_at, amount, currency, status, failure_code, failure_message, decline_code, provider_ref, next_action_url, updated_at, finished_at, holds_reference, funds_ref, amount_captured, amount_refunded, amount_reserved, closer_id, sent_at, step, verdict, event_count, due_at, queued, queue, again, attempts, version FROM payments
 WHERE reference = $1 AND reference <> '' AND account_id = $2 AND kind = $3
     AND array_position($4::text[], status::text) IS NOT NULL
     AND (created_at, id) < ($5::timestamptz, $6::uuid)
@@ -419,6 +423,7 @@ func (q *Queries) ListPaymentsByReference(ctx context.Context, arg ListPaymentsB
 			&i.UniqueReference,
 			&i.Reference,
 			&i.ChargeID,
+			&i.TraceParent,
 			&i.CreatedAt,
 			&i.Amount,
 			&i.Currency,
@@ -515,7 +520,7 @@ func (q *Queries) LockClaims(ctx context.Context, claims []int64) ([]int64, erro
 }
 
 const lockPayments = `-- name: LockPayments :many
-SELECT id, account_id, kind, idempotency_key, digest, intent, metadata, priority, send_within_seconds, unique_reference, reference, charge_id, created_at, amount, currency, status, failure_code, failure_message, decline_code, provider_ref, next_action_url, updated_at, finished_at, holds_reference, funds_ref, amount_captured, amount_refunded, amount_reserved, closer_id, sent_at, step, verdict, event_count, due_at, queued, queue, again, attempts, version FROM payments WHERE id = ANY($1::uuid[]) FOR UPDATE SKIP LOCKED
+SELECT id, account_id, kind, idempotency_key, digest, intent, metadata, priority, send_within_seconds, unique_reference, reference, charge_id, trace_parent, created_at, amount, currency, status, failure_code, failure_message, decline_code, provider_ref, next_action_url, updated_at, finished_at, holds_reference, funds_ref, amount_captured, amount_refunded, amount_reserved, closer_id, sent_at, step, verdict, event_count, due_at, queued, queue, again, attempts, version FROM payments WHERE id = ANY($1::uuid[]) FOR UPDATE SKIP LOCKED
 `
 
 // Never waits, so a locked row cannot hold up its batch or cause a deadlock.
@@ -541,6 +546,7 @@ func (q *Queries) LockPayments(ctx context.Context, ids []zeronull.UUID) ([]Paym
 			&i.UniqueReference,
 			&i.Reference,
 			&i.ChargeID,
+			&i.TraceParent,
 			&i.CreatedAt,
 			&i.Amount,
 			&i.Currency,

@@ -14,7 +14,7 @@ WHERE @account::text IN ('', a.name)
 ORDER BY a.name, k.created_at;
 
 -- name: RevokeAPIKey :execrows
-UPDATE api_keys SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1;
+UPDATE api_keys SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1 OR hash = $2;
 
 -- name: Authenticate :one
 SELECT a.* FROM api_keys k JOIN accounts a ON a.id = k.account_id WHERE k.hash = $1 AND k.revoked_at IS NULL;

@@ -18,8 +18,8 @@ WHERE holds_reference;
 -- name: InsertPayments :copyfrom
 INSERT INTO payments (
     id, account_id, kind, idempotency_key, digest, intent, metadata, priority, send_within_seconds, unique_reference,
-    reference, charge_id, created_at, amount, currency, updated_at, holds_reference, due_at, queue, version
-) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20);
+    reference, charge_id, trace_parent, created_at, amount, currency, updated_at, holds_reference, due_at, queue, version
+) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21);
 
 -- Each id appears once. Arrays of times carry Go's zero time for NULL.
 -- name: UpdatePayments :exec

@@ -1,0 +1,78 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/payonce/payonce/internal/store"
+)
+
+// keyLifetime is how long a key is believed without asking the database, and so
+// how long a revoked one can go on working.
+const keyLifetime = 3 * time.Second
+
+func (s *Server) authenticate(c echo.Context) (store.Account, error) {
+	scheme, key, _ := strings.Cut(c.Request().Header.Get(echo.HeaderAuthorization), " ")
+	if key = strings.TrimSpace(key); key == "" || !strings.EqualFold(scheme, "Bearer") {
+		return store.Account{}, errUnauthorized
+	}
+	if account, ok := s.keys.get(key); ok {
+		return account, nil
+	}
+	ctx, cancel := storeContext(c)
+	defer cancel()
+	return s.lookUpKey(ctx, key)
+}
+
+func (s *Server) lookUpKey(ctx context.Context, key string) (store.Account, error) {
+	asked := time.Now()
+	account, err := s.store.Authenticate(ctx, key)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return account, errUnauthorized
+	case err == nil:
+		s.keys.put(key, cachedKey{account: account, checked: asked})
+	}
+	return account, err
+}
+
+// keyCache holds only keys that worked, so callers cannot make it grow.
+type keyCache struct {
+	mu   sync.Mutex
+	keys map[string]cachedKey
+}
+
+type cachedKey struct {
+	account    store.Account
+	checked    time.Time
+	refreshing bool
+}
+
+// get misses once before a key's time is up, so that one request renews it
+// while the others go on.
+func (k *keyCache) get(key string) (store.Account, bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	cached, ok := k.keys[key]
+	age := time.Since(cached.checked)
+	if ok && age > keyLifetime/2 && !cached.refreshing {
+		cached.refreshing = true
+		k.keys[key] = cached
+		return store.Account{}, false
+	}
+	return cached.account, ok && age < keyLifetime
+}
+
+func (k *keyCache) put(key string, cached cachedKey) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.keys == nil {
+		k.keys = map[string]cachedKey{}
+	}
+	k.keys[key] = cached
+}

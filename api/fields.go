@@ -1,0 +1,185 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/bojanz/currency"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/payonce/payonce/internal/payment"
+)
+
+// Lengths are in characters.
+const (
+	maxText            = 255
+	maxDescription     = 1000
+	maxURL             = 2048
+	maxMetadataEntries = 40
+	maxMetadataName    = 40
+	maxMetadataValue   = 500
+	maxSendWithin      = 365 * 24 * 60 * 60
+)
+
+// field reads one value, never null except for amount, into a request. An error
+// completes a sentence that starts with the field's name.
+type field func(*payment.Request, jsontext.Value) error
+
+var fields = map[string]field{
+	"amount":                    into(amount, func(r *payment.Request, v int64) { r.Amount = v }),
+	"currency":                  into(currencyCode, func(r *payment.Request, v string) { r.Currency = v }),
+	"paymentMethodToken":        into(token, func(r *payment.Request, v string) { r.PaymentMethodToken = v }),
+	"customer":                  into(providerID, func(r *payment.Request, v string) { r.Customer = v }),
+	"offSession":                into(boolean, func(r *payment.Request, v bool) { r.OffSession = v }),
+	"savePaymentMethod":         into(boolean, func(r *payment.Request, v bool) { r.SavePaymentMethod = v }),
+	"statementDescriptorSuffix": into(text(maxText), func(r *payment.Request, v string) { r.StatementDescriptorSuffix = v }),
+	"capture":                   into(boolean, func(r *payment.Request, v bool) { r.Hold = !v }),
+	"returnUrl":                 into(returnURL, func(r *payment.Request, v string) { r.ReturnURL = v }),
+	"sendWithin":                into(seconds, func(r *payment.Request, v time.Duration) { r.SendWithin = v }),
+	"chargeId":                  into(chargeID, func(r *payment.Request, v payment.ID) { r.ChargeID = v }),
+	"destination":               into(providerID, func(r *payment.Request, v string) { r.Destination = v }),
+	"reference":                 into(text(maxText), func(r *payment.Request, v string) { r.Reference = v }),
+	"uniqueReference":           into(boolean, func(r *payment.Request, v bool) { r.UniqueReference = v }),
+	"description":               into(text(maxDescription), func(r *payment.Request, v string) { r.Description = v }),
+	"metadata":                  into(metadata, func(r *payment.Request, v payment.Metadata) { r.Metadata = v }),
+	"priority":                  into(priority, func(r *payment.Request, v payment.Priority) { r.Priority = v }),
+}
+
+func into[T any](parse func(jsontext.Value) (T, error), set func(*payment.Request, T)) field {
+	return func(req *payment.Request, value jsontext.Value) error {
+		parsed, err := parse(value)
+		if err == nil {
+			set(req, parsed)
+		}
+		return err
+	}
+}
+
+func amount(value jsontext.Value) (int64, error) {
+	n, err := strconv.ParseInt(string(value), 10, 64)
+	if err != nil || n < 1 || n > payment.MaxAmount {
+		return 0, errors.New("must be a JSON integer from 1 to 999999999999, in the currency's minor units (4200 is $42.00), " +
+			"with no quotes, decimal point or exponent, and not null")
+	}
+	return n, nil
+}
+
+func seconds(value jsontext.Value) (time.Duration, error) {
+	n, err := strconv.ParseInt(string(value), 10, 64)
+	if err != nil || n < 1 || n > maxSendWithin {
+		return 0, fmt.Errorf("must be a JSON integer from 1 to %d, in seconds", maxSendWithin)
+	}
+	return time.Duration(n) * time.Second, nil
+}
+
+func boolean(value jsontext.Value) (bool, error) {
+	if kind := value.Kind(); kind != 't' && kind != 'f' {
+		return false, errors.New("must be true or false, without quotes")
+	}
+	return value.Kind() == 't', nil
+}
+
+func text(limit int) func(jsontext.Value) (string, error) {
+	return func(value jsontext.Value) (string, error) {
+		unquoted, err := jsontext.AppendUnquote(nil, value)
+		if err != nil {
+			return "", errors.New("must be a string")
+		}
+		return string(unquoted), checkText(string(unquoted), limit)
+	}
+}
+
+func checkText(s string, limit int) error {
+	switch {
+	case !utf8.ValidString(s) || strings.ContainsRune(s, 0):
+		return errors.New("must be UTF-8 without NUL")
+	case utf8.RuneCountInString(s) > limit:
+		return fmt.Errorf("must be at most %d characters", limit)
+	}
+	return nil
+}
+
+func currencyCode(value jsontext.Value) (string, error) {
+	code, err := text(maxText)(value)
+	if err != nil || len(code) != 3 || !currency.IsValid(strings.ToUpper(code)) {
+		return "", errors.New(`must be an ISO 4217 code of three letters, such as "usd"`)
+	}
+	return strings.ToLower(code), nil
+}
+
+func providerID(value jsontext.Value) (string, error) {
+	id, err := text(maxText)(value)
+	if err == nil && strings.ContainsFunc(id, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }) {
+		err = errors.New("must be the provider's id, without white space or invisible characters")
+	}
+	return id, err
+}
+
+// cardNumber matches a value that starts with a card number, however it is
+// grouped. The provider's own ids start with letters.
+var cardNumber = regexp.MustCompile(`^(?:\PL*?\pN){12}`)
+
+func token(value jsontext.Value) (string, error) {
+	id, err := providerID(value)
+	if cardNumber.MatchString(id) {
+		return "", errors.New("looks like a card number, which payonce must never see: send the pm_ id that Stripe.js returns")
+	}
+	return id, err
+}
+
+func returnURL(value jsontext.Value) (string, error) {
+	address, err := text(maxURL)(value)
+	if err != nil || address == "" {
+		return "", err
+	}
+	if parsed, err := url.Parse(address); err != nil || parsed.Scheme == "" || !strings.HasPrefix(address[len(parsed.Scheme):], "://") {
+		return "", errors.New("must be an absolute URL, such as https://shop.example/return")
+	}
+	return address, nil
+}
+
+func chargeID(value jsontext.Value) (payment.ID, error) {
+	given, err := text(maxText)(value)
+	if err != nil || given == "" {
+		return payment.ID{}, err
+	}
+	kind, id, ok := payment.ParseID(given)
+	if !ok || kind != payment.Charge || id.IsZero() {
+		// Well formed as a request, but it can name no charge.
+		return payment.NoSuchID, nil
+	}
+	return id, nil
+}
+
+func priority(value jsontext.Value) (payment.Priority, error) {
+	given, err := text(maxText)(value)
+	if p := payment.Priority(given); err == nil && (p == "" || p == payment.Normal || p == payment.Low) {
+		return p, nil
+	}
+	return "", errors.New(`must be "normal" or "low"`)
+}
+
+func metadata(value jsontext.Value) (payment.Metadata, error) {
+	entries := payment.Metadata{}
+	var fault error
+	err := eachMember(value, func(name string, value jsontext.Value) {
+		if value.Kind() == 'n' || fault != nil {
+			return
+		}
+		if err := checkText(name, maxMetadataName); err != nil {
+			fault = fmt.Errorf("names %w", err)
+		} else if entries[name], err = text(maxMetadataValue)(value); err != nil {
+			fault = fmt.Errorf("value %q %w", name, err)
+		} else if len(entries) > maxMetadataEntries {
+			fault = fmt.Errorf("must have at most %d entries", maxMetadataEntries)
+		}
+	})
+	return entries, errors.Join(err, fault)
+}

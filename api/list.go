@@ -1,0 +1,93 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store"
+)
+
+const (
+	defaultLimit = 20
+	maxLimit     = 100
+)
+
+type page struct {
+	Data       []*payment.View `json:"data"`
+	NextCursor *string         `json:"nextCursor"`
+}
+
+func (s *Server) list(r request) error {
+	ctx, cancel := storeContext(r)
+	defer cancel()
+	filter, err := s.readFilter(ctx, r)
+	if err != nil {
+		return err
+	}
+	limit := filter.Limit
+	filter.Limit++ // The extra one shows whether there is another page.
+	payments, err := s.store.List(ctx, filter)
+	if err != nil {
+		return err
+	}
+	var result page
+	if len(payments) > limit {
+		payments = payments[:limit]
+		result.NextCursor = new(payments[limit-1].PublicID())
+	}
+	for i := range payments {
+		result.Data = append(result.Data, payments[i].View())
+	}
+	return writeJSON(r, result)
+}
+
+// readFilter refuses a parameter that it does not know, because a misspelled
+// filter would otherwise return the wrong payments.
+func (s *Server) readFilter(ctx context.Context, r request) (store.Filter, error) {
+	filter := store.Filter{Account: r.account.ID, Kind: r.kind, Limit: defaultLimit}
+	query, err := url.ParseQuery(r.QueryString())
+	if err != nil {
+		return filter, invalidRequest(payment.FieldError{Field: "query", Message: "must be percent-encoded"})
+	}
+	for name, values := range query {
+		if err := setFilter(&filter, name, values); err != nil {
+			return filter, invalidRequest(payment.FieldError{Field: fmt.Sprintf("%.60s", name), Message: err.Error()})
+		}
+	}
+	if cursor := query.Get("cursor"); cursor != "" {
+		filter.Before, err = s.find(ctx, r, cursor)
+		if errors.Is(err, errNotFound) || errors.Is(err, store.ErrNotFound) {
+			err = invalidRequest(payment.FieldError{Field: "cursor", Message: "must be a nextCursor from this list"})
+		}
+	}
+	return filter, err
+}
+
+func setFilter(filter *store.Filter, name string, values []string) (err error) {
+	value := values[0]
+	switch {
+	case !slices.Contains([]string{"idempotencyKey", "reference", "status", "limit", "cursor"}, name):
+		return errors.New("is not a parameter of this list, which takes idempotencyKey, reference, status, limit, cursor")
+	case len(values) > 1:
+		return errors.New("appears more than once")
+	case value == "":
+	case name == "idempotencyKey":
+		filter.Key, err = parseKey(value)
+	case name == "reference":
+		filter.Reference, err = value, checkText(value, maxText)
+	case name == "status":
+		if filter.Status = payment.Status(value); !slices.Contains(payment.Statuses(), filter.Status) {
+			return fmt.Errorf("must be one of %v", payment.Statuses())
+		}
+	case name == "limit":
+		if filter.Limit, err = strconv.Atoi(value); err != nil || filter.Limit < 1 || filter.Limit > maxLimit {
+			return fmt.Errorf("must be an integer from 1 to %d", maxLimit)
+		}
+	}
+	return err
+}

@@ -1,0 +1,71 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/payonce/payonce/internal/payment"
+)
+
+func (s *Server) get(r request) error {
+	_, id, _ := payment.ParseID(r.Param("id"))
+	wait := s.watch(r, id)
+	defer wait.stop()
+
+	ctx, cancel := storeContext(r)
+	defer cancel()
+	p, err := s.find(ctx, r, r.Param("id"))
+	if err != nil {
+		return err
+	}
+	done := settledOrAsking
+	if wait != nil && p.Status == payment.RequiresAction {
+		// The caller waits because the payer has come back.
+		if _, err := s.store.Recheck(ctx, p.ID); err != nil {
+			return err
+		}
+		done = func(status payment.Status) bool { return status != payment.RequiresAction }
+	}
+	wait.until(p, done)
+	return writePayment(r, http.StatusOK, p)
+}
+
+func (s *Server) events(r request) error {
+	ctx, cancel := storeContext(r)
+	defer cancel()
+	p, err := s.find(ctx, r, r.Param("id"))
+	if err != nil {
+		return err
+	}
+	events, err := s.store.Events(ctx, p)
+	if err != nil {
+		return err
+	}
+	return writeJSON(r, struct {
+		Data []payment.Event `json:"data"`
+	}{events})
+}
+
+// find returns the account's payment of the request's kind. Another account's
+// looks like one that does not exist.
+func (s *Server) find(ctx context.Context, r request, publicID string) (*payment.Payment, error) {
+	kind, id, ok := payment.ParseID(publicID)
+	if !ok || kind != r.kind {
+		return nil, errNotFound
+	}
+	p, err := s.store.Payment(ctx, id)
+	if err == nil && (p.Account != r.account.ID || p.Kind != r.kind) {
+		err = errNotFound
+	}
+	return &p, err
+}
+
+func writeJSON[T any](r request, body T) error {
+	encoded, err := json.Marshal(body, json.Deterministic(true))
+	if err != nil {
+		return errInternal
+	}
+	return r.Blob(http.StatusOK, typeJSON, append(encoded, '\n'))
+}

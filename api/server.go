@@ -1,0 +1,134 @@
+// Package api is payonce's HTTP interface. It accepts payments and reports on
+// them, and never calls the provider.
+//
+// A submission goes through auth.go, key.go and decode.go to submit.go.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/payonce/payonce/internal/httpserve"
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store"
+	"github.com/payonce/payonce/provider"
+)
+
+const (
+	// MaxInFlight is how many requests one process works on at once. Further
+	// ones get 503. Requests that are only waiting do not count.
+	MaxInFlight = 1024
+	// MaxWaiters is how many requests may wait at once. Further ones are
+	// answered without waiting.
+	MaxWaiters = 10_000
+
+	// storeTimeout is how long a request waits for the database.
+	storeTimeout = 4 * time.Second
+)
+
+// Config is the API's settings.
+type Config struct {
+	// KeyRetention is how long a finished key replays.
+	KeyRetention time.Duration
+	// Verifier checks the provider's webhooks. If nil, their endpoint is off.
+	Verifier provider.Verifier
+	Logger   *slog.Logger
+}
+
+// Server is the API of one process.
+type Server struct {
+	config   Config
+	store    *store.Store
+	log      *slog.Logger
+	echo     *echo.Echo
+	keys     keyCache
+	waiters  waiters
+	inFlight chan struct{}
+	// stopping releases the waiters at shutdown.
+	stopping chan struct{}
+}
+
+// New returns a server that is ready to serve.
+func New(st *store.Store, config Config) *Server {
+	s := &Server{
+		config: config, store: st, log: config.Logger, echo: echo.New(),
+		inFlight: make(chan struct{}, MaxInFlight), stopping: make(chan struct{}),
+	}
+	e := s.echo
+	e.HTTPErrorHandler = s.writeError
+	e.Pre(middleware.RemoveTrailingSlash())
+	e.Use(s.observe)
+
+	e.GET("/healthz", healthy)
+	e.GET("/readyz", s.ready)
+	e.GET("/openapi.json", serveOpenAPI)
+	for _, kind := range payment.Kinds() {
+		e.POST(kind.Path(), s.route(kind, s.submit))
+		e.GET(kind.Path(), s.route(kind, s.list))
+		e.GET(kind.Path()+"/:id", s.route(kind, s.get))
+		e.GET(kind.Path()+"/:id/events", s.route(kind, s.events))
+	}
+	if config.Verifier != nil {
+		e.POST("/webhooks/stripe", s.receiveNotice)
+	}
+	return s
+}
+
+// Serve answers requests until ctx ends, and then finishes those in flight.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	group, ctx := errgroup.WithContext(ctx)
+	context.AfterFunc(ctx, func() { close(s.stopping) })
+	group.Go(func() error {
+		s.store.Listen(ctx, s.waiters.wake)
+		return nil
+	})
+	group.Go(func() error { return httpserve.Run(ctx, listener, s.echo, s.log) })
+	return group.Wait()
+}
+
+// request is an authenticated call about one kind of payment.
+type request struct {
+	echo.Context
+	kind    payment.Kind
+	account store.Account
+	// leave gives up the request's place among those in flight.
+	leave func()
+}
+
+func (s *Server) route(kind payment.Kind, handle func(request) error) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		leave, err := s.admit()
+		if err != nil {
+			return err
+		}
+		defer leave()
+		account, err := s.authenticate(c)
+		if err != nil {
+			return err
+		}
+		return handle(request{Context: c, kind: kind, account: account, leave: leave})
+	}
+}
+
+// storeContext bounds a request's wait for the database.
+func storeContext(c echo.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(c.Request().Context(), storeTimeout)
+}
+
+func healthy(c echo.Context) error { return c.String(http.StatusOK, "ok\n") }
+
+// ready reports whether a payment could be accepted. The heartbeat is a write,
+// so a read-only database counts as down.
+func (s *Server) ready(c echo.Context) error {
+	if !s.store.Pulse().Fresh() {
+		return errUnavailable
+	}
+	return healthy(c)
+}

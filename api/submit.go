@@ -1,0 +1,121 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store"
+)
+
+// submit handles the POST of every kind, and gives one of the five answers to a key.
+func (s *Server) submit(r request) error {
+	key, req, err := readSubmission(r)
+	if err != nil {
+		return err
+	}
+	// Watching starts first, so that no change can fall between the two.
+	wait := s.watch(r, payment.NewID(r.account.ID, key))
+	defer wait.stop()
+
+	ctx, cancel := storeContext(r)
+	defer cancel()
+	accepted, err := s.store.Accept(ctx, r.account.ID, key, req)
+	if err != nil {
+		return err
+	}
+	p := &accepted.Payment
+	r.Response().Header().Set(echo.HeaderLocation, p.StatusURL())
+	if !accepted.New && p.Digest != req.Digest() {
+		s.count(r, "reused")
+		return keyReused(p, req.Intent)
+	}
+
+	if accepted.New {
+		s.count(r, "new")
+	}
+	wasOpen := p.Status.Open()
+	wait.until(p, settledOrAsking)
+	switch {
+	case p.Status.Open() && accepted.New:
+		return writePayment(r, http.StatusAccepted, p)
+	case p.Status.Open():
+		s.count(r, "in_progress")
+		return keyInProgress(p)
+	case !wasOpen && s.store.Now().Sub(p.FinishedAt) > s.config.KeyRetention:
+		s.count(r, "expired")
+		return keyExpired(p)
+	}
+	return s.replay(r, accepted)
+}
+
+func readSubmission(r request) (string, payment.Request, error) {
+	if scope := r.kind.Rules().Scope; !slices.Contains(r.account.Scopes, scope) {
+		return "", payment.Request{}, payment.NewProblem(http.StatusForbidden, "forbidden",
+			fmt.Sprintf("This account lacks the %s scope. Use a key of an account that was created with it.", scope))
+	}
+	key, err := idempotencyKey(r.Request().Header)
+	if err != nil {
+		return "", payment.Request{}, err
+	}
+	body, err := readBody(r, maxBody)
+	if err != nil {
+		return "", payment.Request{}, err
+	}
+	req, err := decodeRequest(r.kind, body)
+	return key, req, err
+}
+
+// replay writes a finished key's stored response, byte for byte.
+func (s *Server) replay(r request, accepted store.Accepted) error {
+	ctx, cancel := storeContext(r)
+	defer cancel()
+	response, err := s.store.Response(ctx, &accepted.Payment)
+	if errors.Is(err, store.ErrNotFound) {
+		s.count(r, "expired")
+		return keyExpired(&accepted.Payment)
+	}
+	if err != nil {
+		return err
+	}
+	if !accepted.New {
+		s.count(r, "replay")
+		r.Response().Header().Set("Idempotent-Replayed", "true")
+	}
+	if response.Status >= http.StatusBadRequest {
+		return r.Blob(response.Status, typeProblem, response.Body)
+	}
+	return r.Blob(response.Status, typeJSON, response.Body)
+}
+
+func (s *Server) count(r request, answer string) {
+	s.store.Metrics().Submissions.WithLabelValues(string(r.kind), answer).Inc()
+}
+
+func keyInProgress(p *payment.Payment) error {
+	return payment.NewProblem(http.StatusConflict, "idempotency_key_in_progress",
+		"This payment is accepted and not finished. Follow statusUrl, or send the same request again later. Do not use a new key.").About(p)
+}
+
+func keyExpired(p *payment.Payment) error {
+	return payment.NewProblem(http.StatusGone, "idempotency_key_expired",
+		"This key finished too long ago to replay, and nothing was run. `payment` shows how it ended. A new key would make a second payment.").About(p)
+}
+
+func keyReused(p *payment.Payment, intent payment.Intent) error {
+	problem := payment.NewProblem(http.StatusUnprocessableEntity, "idempotency_key_reused",
+		"This key names a payment that differs in `fields`, and nothing was run. To retry, send the original request. A new key would make a second payment.")
+	problem.Fields = p.Diff(intent)
+	return problem.About(p)
+}
+
+func writePayment(r request, status int, p *payment.Payment) error {
+	if p.Status.Open() {
+		r.Response().Header().Set(echo.HeaderRetryAfter, "1")
+	}
+	return r.Blob(status, typeJSON, p.JSON())
+}

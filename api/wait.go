@@ -1,0 +1,139 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/payonce/payonce/internal/payment"
+)
+
+const maxWaitSeconds = 30
+
+// preferredWait reads `Prefer: wait=N`. As RFC 7240 asks, the first one counts
+// and one that makes no sense is ignored.
+func preferredWait(header http.Header) time.Duration {
+	for preference := range strings.SplitSeq(strings.Join(header.Values("Prefer"), ","), ",") {
+		preference, _, _ = strings.Cut(preference, ";")
+		name, value, _ := strings.Cut(preference, "=")
+		if !strings.EqualFold(strings.TrimSpace(name), "wait") {
+			continue
+		}
+		seconds, err := strconv.ParseUint(strings.Trim(value, " \t\""), 10, 16)
+		if err != nil && !errors.Is(err, strconv.ErrRange) {
+			return 0
+		}
+		return time.Duration(min(seconds, maxWaitSeconds)) * time.Second
+	}
+	return 0
+}
+
+func settledOrAsking(status payment.Status) bool {
+	return !status.Open() || status == payment.RequiresAction
+}
+
+// waiter is a request that may wait for a payment. A nil waiter does not.
+type waiter struct {
+	server  *Server
+	request request
+	id      payment.ID
+	limit   time.Duration
+	changed chan struct{}
+}
+
+// watch returns a waiter if the request asks to wait and there is room.
+func (s *Server) watch(r request, id payment.ID) *waiter {
+	limit := preferredWait(r.Request().Header)
+	if limit == 0 {
+		return nil
+	}
+	w := &waiter{server: s, request: r, id: id, limit: limit, changed: make(chan struct{}, 1)}
+	if !s.waiters.add(w) {
+		return nil
+	}
+	r.Response().Header().Set("Preference-Applied", "wait="+strconv.Itoa(int(limit.Seconds())))
+	return w
+}
+
+func (w *waiter) stop() {
+	if w != nil {
+		w.server.waiters.remove(w)
+	}
+}
+
+// until keeps p up to date until its status is done, the time is up or the
+// server stops. It holds no connection, and no place among requests in flight.
+func (w *waiter) until(p *payment.Payment, done func(payment.Status) bool) {
+	if w == nil || done(p.Status) {
+		return
+	}
+	w.request.leave()
+	ctx, cancel := context.WithTimeout(w.request.Request().Context(), w.limit)
+	defer cancel()
+	for !done(p.Status) {
+		// Polling covers a missed notification, spread so as not to come in waves.
+		poll := time.After(700*time.Millisecond + rand.N(250*time.Millisecond)) //nolint:gosec // No secrecy is needed.
+		select {
+		case <-w.changed:
+		case <-poll:
+		case <-ctx.Done():
+			return
+		case <-w.server.stopping:
+			return
+		}
+		// If the database is away, what is known so far is still true.
+		if latest, err := w.server.store.Payment(ctx, p.ID); err == nil {
+			*p = latest
+		}
+	}
+}
+
+// waiters is the requests that wait, by payment.
+type waiters struct {
+	mu    sync.Mutex
+	byID  map[payment.ID]map[*waiter]struct{}
+	count int
+}
+
+func (ws *waiters) add(w *waiter) bool {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	if ws.count == MaxWaiters {
+		return false
+	}
+	if ws.byID == nil {
+		ws.byID = map[payment.ID]map[*waiter]struct{}{}
+	}
+	if ws.byID[w.id] == nil {
+		ws.byID[w.id] = map[*waiter]struct{}{}
+	}
+	ws.byID[w.id][w] = struct{}{}
+	ws.count++
+	return true
+}
+
+func (ws *waiters) remove(w *waiter) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	delete(ws.byID[w.id], w)
+	if len(ws.byID[w.id]) == 0 {
+		delete(ws.byID, w.id)
+	}
+	ws.count--
+}
+
+func (ws *waiters) wake(id payment.ID) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	for w := range ws.byID[id] {
+		select {
+		case w.changed <- struct{}{}:
+		default:
+		}
+	}
+}

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/payonce/payonce/internal/localpg"
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store"
+	"github.com/payonce/payonce/migrations"
+	"github.com/payonce/payonce/provider/sim"
+)
+
+const devAccount = "dev"
+
+// devCommand has no database or Stripe settings, so it cannot reach real data.
+type devCommand struct {
+	Addr    string          `env:"PAYONCE_ADDR" default:"127.0.0.1:8080" help:"Where on loopback to serve the API."`
+	DataDir string          `default:".payonce" type:"path" help:"Where to keep the database, the simulator's state and the API key."`
+	Worker  workerSettings  `embed:""`
+	Process processSettings `embed:""`
+}
+
+func (c *devCommand) Run(ctx context.Context, term terminal) (err error) {
+	if err := errors.Join(c.Worker.check(), c.Process.check(), os.MkdirAll(c.DataDir, 0o700)); err != nil {
+		return err
+	}
+	log := slog.New(slog.NewTextHandler(term.err, &slog.HandlerOptions{Level: c.Process.LogLevel}))
+	p := process{
+		role: "dev", settings: c.Process, worker: &c.Worker, log: log,
+		api: &apiSettings{StripeWebhookSecret: "whsec_" + rand.Text()},
+	}
+	if p.apiListener, err = listenOnLoopback(ctx, "--addr", c.Addr); err != nil {
+		return err
+	}
+	defer p.apiListener.Close()
+	apiURL := "http://" + p.apiListener.Addr().String()
+
+	fmt.Fprintf(term.err, "Starting Postgres in %s\n", c.DataDir)
+	postgres, err := localpg.Start(ctx, localpg.Config{Dir: filepath.Join(c.DataDir, "postgres")})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, postgres.Stop()) }()
+	p.database.DatabaseURL = postgres.URL()
+	if err := migrations.Up(ctx, postgres.URL()); err != nil {
+		return err
+	}
+	key, err := c.apiKey(ctx, p.database)
+	if err != nil {
+		return err
+	}
+
+	if p.adminListener, err = c.listenAgain(ctx, "admin", c.Process.AdminAddr); err != nil {
+		return err
+	}
+	simListener, err := c.listenAgain(ctx, "simulator", "")
+	if err != nil {
+		return err
+	}
+	p.stripe = stripeSettings{StripeKey: "sk_test_dev", StripeURL: "http://" + simListener.Addr().String()}
+	stopSim, err := startSim(ctx, simListener, log, sim.Config{
+		StateFile:  filepath.Join(c.DataDir, "simulator.journal"),
+		WebhookURL: apiURL + "/webhooks/stripe", WebhookSecret: p.api.StripeWebhookSecret,
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stopSim()) }()
+
+	fmt.Fprintf(term.out, devBanner, apiURL, key, p.stripe.StripeURL, postgres.URL())
+	return p.run(ctx)
+}
+
+const devBanner = `
+API: %[1]s
+API key: %[2]s
+Simulator: %[3]s/sim/movements
+Database: %[4]s
+
+Make a charge, then paste it again to see the replay:
+
+  curl -i %[1]s/v1/charges \
+    -H 'Authorization: Bearer %[2]s' \
+    -H 'Idempotency-Key: order-1001' \
+    -d '{"amount": 4200, "currency": "usd", "paymentMethodToken": "tok_abc123"}'
+
+`
+
+// apiKey returns the key of the dev account. The database holds only its hash,
+// so the key is kept in a file, and replaced if it no longer works.
+func (c *devCommand) apiKey(ctx context.Context, database databaseSettings) (string, error) {
+	path := filepath.Join(c.DataDir, "api-key")
+	key := readNote(path)
+	err := database.withStore(ctx, func(st *store.Store) error {
+		_, err := st.Authenticate(ctx, key)
+		if !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+		key, err = st.CreateAccount(ctx, devAccount, payment.Scopes())
+		if errors.Is(err, store.ErrAccountExists) {
+			key, err = st.CreateAPIKey(ctx, devAccount)
+		}
+		if err != nil {
+			return err
+		}
+		return writeNote(path, key)
+	})
+	return key, err
+}
+
+// listenAgain listens on addr or, if that is empty, on the port of the last
+// run if it is free, so that links to the console and to challenges keep working.
+func (c *devCommand) listenAgain(ctx context.Context, name, addr string) (net.Listener, error) {
+	const anyPort = "127.0.0.1:0"
+	path := filepath.Join(c.DataDir, name+"-addr")
+	listener, err := listenOnLoopback(ctx, "the "+name+" address", cmp.Or(addr, readNote(path), anyPort))
+	if err != nil && addr == "" {
+		listener, err = listenOnLoopback(ctx, "the "+name+" address", anyPort)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return listener, writeNote(path, listener.Addr().String())
+}
+
+func listenOnLoopback(ctx context.Context, setting, addr string) (net.Listener, error) {
+	host, port, err := net.SplitHostPort(addr)
+	if host = cmp.Or(host, "127.0.0.1"); err != nil || host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return nil, fmt.Errorf("%s must be on loopback in dev, such as 127.0.0.1:8080", setting)
+	}
+	return listen(ctx, setting, net.JoinHostPort(host, port))
+}
+
+// readNote returns a small file's text. One that cannot be read is written anew.
+func readNote(path string) string {
+	text, _ := os.ReadFile(path)
+	return strings.TrimSpace(string(text))
+}
+
+func writeNote(path, text string) error { return os.WriteFile(path, []byte(text+"\n"), 0o600) }

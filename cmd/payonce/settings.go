@@ -1,0 +1,152 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"math"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/payonce/payonce/internal/store"
+	"github.com/payonce/payonce/migrations"
+	"github.com/payonce/payonce/provider/stripe"
+	"github.com/payonce/payonce/worker"
+)
+
+// maxKeyWindow leaves an hour of the 24 for which Stripe keeps a key.
+const maxKeyWindow = 23 * time.Hour
+
+type databaseSettings struct {
+	DatabaseURL string `env:"DATABASE_URL" placeholder:"URL" help:"Postgres 15 or newer."`
+}
+
+func (s databaseSettings) check() error {
+	if s.DatabaseURL == "" {
+		return errors.New("DATABASE_URL (--database-url) is required; `payonce dev` runs without one")
+	}
+	if _, err := pgx.ParseConfig(s.DatabaseURL); err != nil {
+		// The parser's message can quote a password that it failed to recognize.
+		return errors.New("DATABASE_URL must look like postgres://user:password@host:5432/name, with special characters percent-encoded")
+	}
+	return nil
+}
+
+// connect runs a first step against the database, giving one that is still
+// starting a few seconds to answer.
+func (s databaseSettings) connect(ctx context.Context, step func(context.Context, string) error) error {
+	if err := s.check(); err != nil {
+		return err
+	}
+	for deadline := time.Now().Add(5 * time.Second); ; time.Sleep(250 * time.Millisecond) {
+		err := step(ctx, s.DatabaseURL)
+		if _, unreachable := errors.AsType[*pgconn.ConnectError](err); !unreachable {
+			return err
+		}
+		if ctx.Err() != nil || time.Now().After(deadline) {
+			return fmt.Errorf("cannot reach the database at DATABASE_URL: %w", err)
+		}
+	}
+}
+
+// open returns a store on a database that has all our migrations.
+func (s databaseSettings) open(ctx context.Context, config store.Config) (*store.Store, error) {
+	if err := s.connect(ctx, migrations.Check); err != nil {
+		return nil, err
+	}
+	config.URL = s.DatabaseURL
+	return store.Open(ctx, config)
+}
+
+// withStore runs a one-off command against the database.
+func (s databaseSettings) withStore(ctx context.Context, use func(*store.Store) error) error {
+	st, err := s.open(ctx, store.Config{})
+	if err != nil {
+		return err
+	}
+	defer st.Close()
+	return use(st)
+}
+
+// processSettings belong to every process that keeps running.
+type processSettings struct {
+	AdminAddr    string        `env:"PAYONCE_ADMIN_ADDR" placeholder:"HOST:PORT" help:"Where to serve the console, /metrics and /healthz."`
+	KeyRetention time.Duration `env:"PAYONCE_KEY_RETENTION" default:"48h" help:"How long a finished key replays."`
+	LogLevel     slog.Level    `env:"PAYONCE_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+}
+
+func (s processSettings) check() error {
+	if s.KeyRetention <= 0 {
+		return errors.New("PAYONCE_KEY_RETENTION must be positive")
+	}
+	return nil
+}
+
+func (s processSettings) logger(w io.Writer) *slog.Logger {
+	return slog.New(slog.NewJSONHandler(w, &slog.HandlerOptions{Level: s.LogLevel}))
+}
+
+type apiSettings struct {
+	Addr                string `env:"PAYONCE_ADDR" default:"127.0.0.1:8080" help:"Where to serve the API."`
+	StripeWebhookSecret string `env:"PAYONCE_STRIPE_WEBHOOK_SECRET" placeholder:"SECRET" help:"Turns on /webhooks/stripe."`
+}
+
+type stripeSettings struct {
+	StripeKey string `env:"PAYONCE_STRIPE_KEY" placeholder:"KEY" help:"Stripe's secret key."`
+	StripeURL string `env:"PAYONCE_STRIPE_URL" placeholder:"URL" help:"Replaces Stripe's address, to use the simulator."`
+}
+
+func (s stripeSettings) adapter(tuning workerSettings) (*stripe.Adapter, error) {
+	if strings.TrimSpace(s.StripeKey) == "" {
+		return nil, errors.New("PAYONCE_STRIPE_KEY (--stripe-key) is required; for the simulator use sk_test_sim and set PAYONCE_STRIPE_URL")
+	}
+	adapter, err := stripe.New(stripe.Config{Key: s.StripeKey, URL: s.StripeURL, Timeout: tuning.ProviderTimeout, MaxConns: tuning.Concurrency})
+	if err != nil {
+		return nil, fmt.Errorf("PAYONCE_STRIPE_KEY or PAYONCE_STRIPE_URL: %w", err)
+	}
+	return adapter, nil
+}
+
+type workerSettings struct {
+	ProviderTimeout   time.Duration `env:"PAYONCE_PROVIDER_TIMEOUT" default:"30s" help:"The limit on one provider call."`
+	ProviderKeyWindow time.Duration `env:"PAYONCE_PROVIDER_KEY_WINDOW" default:"23h" help:"How long the provider is trusted to remember a key."`
+	ProviderRate      float64       `env:"PAYONCE_PROVIDER_RATE" placeholder:"N" help:"A cap on provider calls a second from this process."`
+	Concurrency       int           `env:"PAYONCE_CONCURRENCY" default:"1024" help:"The most provider calls in flight from this process."`
+}
+
+func (s workerSettings) check() error {
+	switch {
+	case s.ProviderTimeout <= 0:
+		return errors.New("PAYONCE_PROVIDER_TIMEOUT must be positive")
+	case s.ProviderKeyWindow <= 0 || s.ProviderKeyWindow > maxKeyWindow:
+		return errors.New("PAYONCE_PROVIDER_KEY_WINDOW must be positive and at most 23h, because Stripe forgets a key after 24h")
+	case s.ProviderRate < 0 || math.IsNaN(s.ProviderRate) || s.ProviderRate > 1e6:
+		return errors.New("PAYONCE_PROVIDER_RATE must be from 0 (no cap) to 1000000")
+	case s.Concurrency < 1 || s.Concurrency > 10_000:
+		return errors.New("PAYONCE_CONCURRENCY must be from 1 to 10000")
+	}
+	return nil
+}
+
+func (s workerSettings) config(retention time.Duration, log *slog.Logger) worker.Config {
+	return worker.Config{Concurrency: s.Concurrency, Rate: s.ProviderRate, KeyWindow: s.ProviderKeyWindow, KeyRetention: retention, Logger: log}
+}
+
+// listen names the setting in its errors. An empty address would mean every
+// interface, so it is one.
+func listen(ctx context.Context, setting, addr string) (net.Listener, error) {
+	if _, _, err := net.SplitHostPort(addr); err != nil {
+		return nil, fmt.Errorf("%s must be HOST:PORT, such as 127.0.0.1:8080: %w", setting, err)
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", setting, err)
+	}
+	return listener, nil
+}

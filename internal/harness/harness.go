@@ -1,0 +1,190 @@
+// Package harness runs payonce inside a test: a private database, the
+// simulator, and any number of APIs and workers, each with its own connections.
+package harness
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net"
+	"net/http/httptest"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/payonce/payonce/api"
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store"
+	"github.com/payonce/payonce/internal/testdb"
+	"github.com/payonce/payonce/provider"
+	"github.com/payonce/payonce/provider/sim"
+	"github.com/payonce/payonce/provider/stripe"
+	"github.com/payonce/payonce/worker"
+)
+
+// Secrets that the harness gives the product.
+const (
+	StripeKey     = "sk_test_harness0123456789" //nolint:gosec // Only the simulator takes it.
+	WebhookSecret = "whsec_harness0123456789"   //nolint:gosec // Likewise.
+)
+
+// Options depart from the product's defaults. A change to a System's Options
+// applies to what is started afterwards.
+type Options struct {
+	Sim sim.Config
+	// DatabaseURL defaults to a new, migrated database.
+	DatabaseURL     string
+	KeyRetention    time.Duration
+	KeyWindow       time.Duration
+	ProviderTimeout time.Duration
+	Concurrency     int
+	StripeKey       string
+	// Wrap stands between a worker and its adapter.
+	Wrap func(provider.Provider) provider.Provider
+}
+
+// System is one deployment.
+type System struct {
+	Options
+	Simulator *sim.Server
+	SimURL    string
+	// Store is for setting up and inspecting. It runs no heartbeat.
+	Store *store.Store
+	// APIKey belongs to the account "shop", which has every scope.
+	APIKey string
+	// Log holds what every process has logged. A failing test prints its end.
+	Log *Log
+
+	t      testing.TB
+	offset atomic.Int64
+}
+
+// New sets up the database, the simulator and an account, and starts nothing else.
+func New(t testing.TB, options Options) *System {
+	t.Helper()
+	s := &System{Options: options, Log: newLog(t), t: t}
+	if s.DatabaseURL == "" {
+		s.DatabaseURL = testdb.New(t)
+	}
+	s.KeyRetention, s.KeyWindow = cmp.Or(s.KeyRetention, 48*time.Hour), cmp.Or(s.KeyWindow, 23*time.Hour)
+	s.Sim.Now, s.Sim.WebhookSecret = s.Now, WebhookSecret
+
+	var err error
+	s.Simulator, err = sim.New(s.Sim)
+	require.NoError(t, err)
+	server := httptest.NewServer(s.Simulator)
+	s.SimURL = server.URL
+	t.Cleanup(func() {
+		assert.NoError(t, s.Simulator.Close())
+		server.Close()
+	})
+
+	s.Store = s.openStore(false)
+	t.Cleanup(s.Store.Close)
+	s.APIKey, err = s.Store.CreateAccount(t.Context(), "shop", payment.Scopes())
+	require.NoError(t, err)
+	return s
+}
+
+// Start is [New] with one API and one worker running.
+func Start(t testing.TB, options Options) (*System, *API) {
+	t.Helper()
+	s := New(t, options)
+	s.StartWorker()
+	return s, s.StartAPI()
+}
+
+// Now is the clock of the product and of the simulator.
+func (s *System) Now() time.Time { return time.Now().Add(time.Duration(s.offset.Load())) }
+
+// Advance moves that clock forward, so that keys expire and payments fall due.
+// Heartbeats, pacing and timeouts keep real time.
+func (s *System) Advance(d time.Duration) { s.offset.Add(int64(d)) }
+
+// Adapter returns a new Stripe adapter on the simulator.
+func (s *System) Adapter() provider.Provider {
+	adapter, err := stripe.New(stripe.Config{Key: cmp.Or(s.StripeKey, StripeKey), URL: s.SimURL, Timeout: s.ProviderTimeout})
+	require.NoError(s.t, err)
+	if s.Wrap != nil {
+		return s.Wrap(adapter)
+	}
+	return adapter
+}
+
+// StartAPI runs an API on loopback until it is stopped or the test ends.
+func (s *System) StartAPI() *API {
+	listener, err := new(net.ListenConfig).Listen(s.t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(s.t, err)
+	st := s.openStore(true)
+	server := api.New(st, api.Config{KeyRetention: s.KeyRetention, Verifier: stripe.NewVerifier(WebhookSecret), Logger: s.logger()})
+	process := s.launch(st, store.Process{Role: "api"}, func(ctx context.Context) error { return server.Serve(ctx, listener) })
+	return newAPI(s.t, process, "http://"+listener.Addr().String(), s.APIKey)
+}
+
+// StartWorker runs a worker until it is stopped or the test ends.
+func (s *System) StartWorker() *Process {
+	st := s.openStore(true)
+	w := worker.New(st, s.Adapter(), worker.Config{
+		Concurrency: cmp.Or(s.Concurrency, 1024), KeyWindow: s.KeyWindow, KeyRetention: s.KeyRetention, Logger: s.logger(),
+	})
+	return s.launch(st, store.Process{Role: "worker", ProviderHealth: w.ProviderHealth}, w.Run)
+}
+
+// Process is a running API or worker.
+type Process struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+	err    error
+}
+
+// Stop shuts the process down gracefully, and returns its error.
+func (p *Process) Stop() error {
+	p.cancel()
+	<-p.done
+	return p.err
+}
+
+// Done is closed once the process has ended.
+func (p *Process) Done() <-chan struct{} { return p.done }
+
+func (s *System) launch(st *store.Store, identity store.Process, run func(context.Context) error) *Process {
+	identity.KeyRetention = s.KeyRetention
+	ctx, cancel := context.WithCancel(context.Background())
+	beatCtx, stopBeating := context.WithCancel(context.Background())
+	var beating sync.WaitGroup
+	beating.Go(func() { st.KeepAlive(beatCtx, identity) })
+	p := &Process{cancel: cancel, done: make(chan struct{})}
+	go func() {
+		defer close(p.done)
+		p.err = run(ctx)
+		stopBeating()
+		beating.Wait()
+		st.Close()
+	}()
+	s.t.Cleanup(func() { _ = p.Stop() }) // A test that expects an error asks for it.
+	return p
+}
+
+func (s *System) openStore(supervised bool) *store.Store {
+	st, err := store.Open(context.Background(), store.Config{URL: s.DatabaseURL, Logger: s.logger(), Now: s.Now, Supervised: supervised})
+	require.NoError(s.t, err)
+	return st
+}
+
+func (s *System) logger() *slog.Logger { return slog.New(slog.NewTextHandler(s.Log, nil)) }
+
+// Movements is the simulator's record of the money moved for one payment id. A
+// capture's is recorded under its charge.
+func (s *System) Movements(id string) []sim.Movement {
+	var found []sim.Movement
+	for movement := range s.Simulator.EachMovement() {
+		if movement.Metadata["payonce_id"] == id {
+			found = append(found, movement)
+		}
+	}
+	return found
+}

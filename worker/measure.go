@@ -1,0 +1,65 @@
+package worker
+
+import (
+	"context"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/telemetry"
+	"github.com/payonce/payonce/provider"
+)
+
+// measured gives each call to a provider a span and its metrics.
+type measured struct {
+	provider provider.Provider
+	metrics  *telemetry.Metrics
+}
+
+func (m measured) Account(ctx context.Context) (provider.Account, error) {
+	return measure(ctx, m, "account", m.provider.Account)
+}
+
+func (m measured) Prepare(ctx context.Context, call provider.Call) (payment.Object, error) {
+	return measure(ctx, m, "prepare", func(ctx context.Context) (payment.Object, error) { return m.provider.Prepare(ctx, call) })
+}
+
+func (m measured) Send(ctx context.Context, call provider.Call) (payment.Object, error) {
+	return measure(ctx, m, "send", func(ctx context.Context) (payment.Object, error) { return m.provider.Send(ctx, call) })
+}
+
+func (m measured) Void(ctx context.Context, call provider.Call) (payment.Object, error) {
+	return measure(ctx, m, "void", func(ctx context.Context) (payment.Object, error) { return m.provider.Void(ctx, call) })
+}
+
+func (m measured) Read(ctx context.Context, kind payment.Kind, ref string) (payment.Object, error) {
+	return measure(ctx, m, "read", func(ctx context.Context) (payment.Object, error) { return m.provider.Read(ctx, kind, ref) })
+}
+
+func (m measured) List(ctx context.Context, query provider.Query) (provider.Page[payment.Object], error) {
+	return measure(ctx, m, "list", func(ctx context.Context) (provider.Page[payment.Object], error) { return m.provider.List(ctx, query) })
+}
+
+func (m measured) Disputes(ctx context.Context, query provider.Query) (provider.Page[provider.Dispute], error) {
+	return measure(ctx, m, "disputes", func(ctx context.Context) (provider.Page[provider.Dispute], error) {
+		return m.provider.Disputes(ctx, query)
+	})
+}
+
+func measure[T any](ctx context.Context, m measured, operation string, call func(context.Context) (T, error)) (T, error) {
+	ctx, span := telemetry.StartSpan(ctx, "provider "+operation, trace.SpanKindClient)
+	defer span.End()
+	began, result := time.Now(), "ok"
+	value, err := call(ctx)
+	if err != nil {
+		failed := provider.Explain(err)
+		result = string(failed.Class)
+		span.SetStatus(codes.Error, result)
+		span.SetAttributes(attribute.String("payonce.provider_request_id", failed.RequestID))
+	}
+	m.metrics.ProviderCalls.WithLabelValues(operation, result).Observe(time.Since(began).Seconds())
+	return value, err
+}

@@ -1,0 +1,5 @@
+package worker
+
+import "context"
+
+func (w *Worker) reconcileIfDue(context.Context) error { return nil }
