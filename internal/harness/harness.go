@@ -19,6 +19,7 @@ import (
 	"github.com/payonce/payonce/api"
 	"github.com/payonce/payonce/internal/payment"
 	"github.com/payonce/payonce/internal/store"
+	"github.com/payonce/payonce/internal/telemetry"
 	"github.com/payonce/payonce/internal/testdb"
 	"github.com/payonce/payonce/provider"
 	"github.com/payonce/payonce/provider/sim"
@@ -136,6 +137,8 @@ func (s *System) StartWorker() *Process {
 
 // Process is a running API or worker.
 type Process struct {
+	Metrics *telemetry.Metrics
+
 	cancel context.CancelFunc
 	done   chan struct{}
 	err    error
@@ -157,7 +160,7 @@ func (s *System) launch(st *store.Store, identity store.Process, run func(contex
 	beatCtx, stopBeating := context.WithCancel(context.Background())
 	var beating sync.WaitGroup
 	beating.Go(func() { st.KeepAlive(beatCtx, identity) })
-	p := &Process{cancel: cancel, done: make(chan struct{})}
+	p := &Process{Metrics: st.Metrics(), cancel: cancel, done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
 		p.err = run(ctx)
