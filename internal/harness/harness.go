@@ -126,6 +126,9 @@ func (s *System) StartAPI() *API {
 	return newAPI(s.t, process, "http://"+listener.Addr().String(), s.APIKey)
 }
 
+// Client returns a client for an API that runs elsewhere. Its Process is nil.
+func Client(t testing.TB, url, key string) *API { return newAPI(t, nil, url, key) }
+
 // StartWorker runs a worker until it is stopped or the test ends.
 func (s *System) StartWorker() *Process {
 	st := s.openStore(true)
