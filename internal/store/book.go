@@ -160,6 +160,9 @@ func (s *Store) write(ctx context.Context, b *book) error {
 			return fmt.Errorf("raise a finding: %w", err)
 		}
 	}
+	if err := publish(ctx, b.queries, b.changes, b.now); err != nil {
+		return fmt.Errorf("queue webhooks: %w", err)
+	}
 	if err := announce(ctx, b.queries, b.changes); err != nil {
 		return fmt.Errorf("announce changes: %w", err)
 	}

@@ -9,6 +9,41 @@ import (
 	"context"
 )
 
+// iteratorForInsertDeliveries implements pgx.CopyFromSource.
+type iteratorForInsertDeliveries struct {
+	rows                 []InsertDeliveriesParams
+	skippedFirstNextCall bool
+}
+
+func (r *iteratorForInsertDeliveries) Next() bool {
+	if len(r.rows) == 0 {
+		return false
+	}
+	if !r.skippedFirstNextCall {
+		r.skippedFirstNextCall = true
+		return true
+	}
+	r.rows = r.rows[1:]
+	return len(r.rows) > 0
+}
+
+func (r iteratorForInsertDeliveries) Values() ([]interface{}, error) {
+	return []interface{}{
+		r.rows[0].EventID,
+		r.rows[0].EndpointID,
+		r.rows[0].DueAt,
+		r.rows[0].QueuedAt,
+	}, nil
+}
+
+func (r iteratorForInsertDeliveries) Err() error {
+	return nil
+}
+
+func (q *Queries) InsertDeliveries(ctx context.Context, arg []InsertDeliveriesParams) (int64, error) {
+	return q.db.CopyFrom(ctx, []string{"webhook_deliveries"}, []string{"event_id", "endpoint_id", "due_at", "queued_at"}, &iteratorForInsertDeliveries{rows: arg})
+}
+
 // iteratorForInsertEvents implements pgx.CopyFromSource.
 type iteratorForInsertEvents struct {
 	rows                 []InsertEventsParams
@@ -132,4 +167,42 @@ func (r iteratorForInsertResponses) Err() error {
 
 func (q *Queries) InsertResponses(ctx context.Context, arg []InsertResponsesParams) (int64, error) {
 	return q.db.CopyFrom(ctx, []string{"idempotency_keys"}, []string{"payment_id", "finished_at", "status_code", "body"}, &iteratorForInsertResponses{rows: arg})
+}
+
+// iteratorForInsertWebhookEvents implements pgx.CopyFromSource.
+type iteratorForInsertWebhookEvents struct {
+	rows                 []InsertWebhookEventsParams
+	skippedFirstNextCall bool
+}
+
+func (r *iteratorForInsertWebhookEvents) Next() bool {
+	if len(r.rows) == 0 {
+		return false
+	}
+	if !r.skippedFirstNextCall {
+		r.skippedFirstNextCall = true
+		return true
+	}
+	r.rows = r.rows[1:]
+	return len(r.rows) > 0
+}
+
+func (r iteratorForInsertWebhookEvents) Values() ([]interface{}, error) {
+	return []interface{}{
+		r.rows[0].ID,
+		r.rows[0].AccountID,
+		r.rows[0].PaymentID,
+		r.rows[0].Sequence,
+		r.rows[0].Type,
+		r.rows[0].Body,
+		r.rows[0].CreatedAt,
+	}, nil
+}
+
+func (r iteratorForInsertWebhookEvents) Err() error {
+	return nil
+}
+
+func (q *Queries) InsertWebhookEvents(ctx context.Context, arg []InsertWebhookEventsParams) (int64, error) {
+	return q.db.CopyFrom(ctx, []string{"webhook_events"}, []string{"id", "account_id", "payment_id", "sequence", "type", "body", "created_at"}, &iteratorForInsertWebhookEvents{rows: arg})
 }

@@ -1,0 +1,181 @@
+package store
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store/db"
+)
+
+// EventRetention is how long a webhook event can be resent.
+const EventRetention = 30 * 24 * time.Hour
+
+// webhookBody is what a receiver gets.
+type webhookBody struct {
+	ID        string    `json:"id"`
+	Type      string    `json:"type"`
+	Timestamp time.Time `json:"timestamp"`
+	// Sequence is the change's number in the payment's history.
+	Sequence int            `json:"sequence"`
+	Data     jsontext.Value `json:"data"`
+}
+
+// publish queues an event for each change, to each endpoint of its account.
+func publish(ctx context.Context, queries *db.Queries, changes []payment.Payment, now time.Time) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	var accounts []zeronull.UUID
+	for i := range changes {
+		if account := zeronull.UUID(changes[i].Account); !slices.Contains(accounts, account) {
+			accounts = append(accounts, account)
+		}
+	}
+	rows, err := queries.GetEndpointsOfAccounts(ctx, accounts)
+	if len(rows) == 0 || err != nil {
+		return err
+	}
+	endpoints := map[payment.AccountID][]string{}
+	for _, row := range rows {
+		account := payment.AccountID(row.AccountID)
+		endpoints[account] = append(endpoints[account], row.ID)
+	}
+
+	var events []db.InsertWebhookEventsParams
+	var deliveries []db.InsertDeliveriesParams
+	for i := range changes {
+		p := &changes[i]
+		if len(endpoints[p.Account]) == 0 {
+			continue
+		}
+		event, err := newWebhookEvent(p)
+		if err != nil {
+			return fmt.Errorf("%w: %w", errDefect, err)
+		}
+		events = append(events, event)
+		for _, endpoint := range endpoints[p.Account] {
+			deliveries = append(deliveries, db.InsertDeliveriesParams{
+				EventID: event.ID, EndpointID: endpoint, DueAt: zeronull.Timestamptz(now), QueuedAt: now,
+			})
+		}
+	}
+	if err := copyRows(ctx, queries.InsertWebhookEvents, events); err != nil {
+		return err
+	}
+	return copyRows(ctx, queries.InsertDeliveries, deliveries)
+}
+
+// newWebhookEvent describes a payment that has just changed status. The id is
+// random, not derived: after a restore the same payment and sequence can stand
+// for another change, which a receiver must not drop as a repeat.
+func newWebhookEvent(p *payment.Payment) (db.InsertWebhookEventsParams, error) {
+	id, err := uuid.NewV7()
+	if err != nil {
+		return db.InsertWebhookEventsParams{}, err
+	}
+	event := webhookBody{
+		ID: "evt_" + hex.EncodeToString(id[:]), Type: string(p.Kind) + "." + string(p.Status),
+		Timestamp: p.UpdatedAt.UTC(), Data: p.JSON(),
+	}
+	for _, line := range p.NewEvents {
+		if line.Type == payment.EventStatusChanged {
+			event.Sequence = line.Sequence
+		}
+	}
+	body, err := json.Marshal(event)
+	return db.InsertWebhookEventsParams{
+		ID: event.ID, AccountID: zeronull.UUID(p.Account), PaymentID: zeronull.UUID(p.ID),
+		Sequence: small(event.Sequence), Type: event.Type, Body: body, CreatedAt: event.Timestamp,
+	}, err
+}
+
+// ResendEvent queues an event afresh for every endpoint that its account has
+// now, and says for how many. An unknown or pruned event is [ErrNotFound].
+func (s *Store) ResendEvent(ctx context.Context, eventID string) (int, error) {
+	return s.resend(ctx, []string{eventID}, "")
+}
+
+// ResendRange queues afresh, for one endpoint, its account's events from since
+// up to but not including until. It says how many, also if it fails part way.
+func (s *Store) ResendRange(ctx context.Context, endpointID string, since, until time.Time) (int, error) {
+	if _, err := lockEndpoint(ctx, s.queries, endpointID); err != nil {
+		return 0, err
+	}
+	var total int
+	err := s.eachEventPage(ctx, since, until, func(ids []string) error {
+		queued, err := s.resend(ctx, ids, endpointID)
+		total += queued
+		if errors.Is(err, ErrNotFound) {
+			return nil // Pruned meanwhile.
+		}
+		return err
+	})
+	return total, err
+}
+
+func (s *Store) resend(ctx context.Context, eventIDs []string, endpointID string) (int, error) {
+	var queued int64
+	err := s.inTx(ctx, func(_ pgx.Tx, queries *db.Queries) error {
+		ids, err := queries.LockWebhookEvents(ctx, eventIDs)
+		if err != nil {
+			return err
+		}
+		if len(ids) == 0 {
+			return ErrNotFound
+		}
+		queued, err = queries.ResendEvents(ctx, s.Now(), ids, endpointID)
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return int(queued), nil
+}
+
+// PruneWebhooks deletes expired secrets, and events past [EventRetention] with
+// their deliveries.
+func (s *Store) PruneWebhooks(ctx context.Context) error {
+	if err := s.queries.DeleteExpiredWebhookSecrets(ctx, s.Now()); err != nil {
+		return err
+	}
+	return s.eachEventPage(ctx, time.Time{}, s.Now().Add(-EventRetention), func(ids []string) error {
+		return s.inTx(ctx, func(_ pgx.Tx, queries *db.Queries) error {
+			// Locking first lets the next statement see a resend that came just before.
+			ids, err := queries.LockOldWebhookEvents(ctx, ids)
+			if err != nil {
+				return err
+			}
+			return queries.DeleteWebhookEvents(ctx, ids)
+		})
+	})
+}
+
+// eachEventPage visits the events of a time range in pages, so that no
+// statement grows with the range.
+func (s *Store) eachEventPage(ctx context.Context, since, until time.Time, visit func(ids []string) error) error {
+	params := db.ListWebhookEventsParams{After: since, Before: until, MaxRows: sweepPage}
+	for {
+		page, err := s.queries.ListWebhookEvents(ctx, params)
+		if len(page) == 0 || err != nil {
+			return err
+		}
+		ids := make([]string, len(page))
+		for i, row := range page {
+			ids[i], params.After, params.AfterID = row.ID, row.CreatedAt, row.ID
+		}
+		if err := visit(ids); err != nil {
+			return err
+		}
+	}
+}
