@@ -19,6 +19,7 @@ import (
 	"github.com/payonce/payonce/internal/store"
 	"github.com/payonce/payonce/jobs"
 	"github.com/payonce/payonce/provider"
+	"github.com/payonce/payonce/worker/webhook"
 )
 
 // Config is a worker's settings. Only Rate may be zero.
@@ -77,6 +78,10 @@ func (w *Worker) Run(ctx context.Context) error {
 	group.Go(func() error { return w.bind(ctx) })
 	group.Go(func() error {
 		w.upkeep(ctx)
+		return nil
+	})
+	group.Go(func() error {
+		webhook.New(w.store, w.log).Run(ctx)
 		return nil
 	})
 	group.Go(func() error {

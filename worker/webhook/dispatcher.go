@@ -1,0 +1,175 @@
+// Package webhook delivers events to the operator's endpoints, signed as the
+// Standard Webhooks specification says.
+//
+// The delivery rows are the queue, and there are no River jobs. A River queue
+// shares its slots first come first served, so one slow receiver's backlog would
+// hold up all the others.
+package webhook
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/payonce/payonce/internal/store"
+)
+
+const (
+	// pollInterval is the longest that a due delivery waits for an idle worker.
+	pollInterval = 250 * time.Millisecond
+	// gather lets results pile up, so that they share statements.
+	gather = 5 * time.Millisecond
+	// lease outlasts an attempt. It is how long a crash delays one.
+	lease = attemptTimeout + 5*time.Second
+	// stopGrace is how long attempts may run on at shutdown.
+	stopGrace     = time.Second
+	pruneInterval = time.Minute
+)
+
+// Dispatcher is one process's sender. A single goroutine leases and records, so
+// no backlog can take more than one connection from payments.
+type Dispatcher struct {
+	store  *store.Store
+	log    *slog.Logger
+	client *http.Client
+
+	// receivers holds the endpoints that have attempts in flight or failures.
+	receivers map[string]*receiver
+	inFlight  int
+	ended     chan store.AttemptResult
+	// unrecorded are results that the database does not have yet.
+	unrecorded []store.AttemptResult
+}
+
+// New returns a dispatcher that is ready to run.
+func New(st *store.Store, log *slog.Logger) *Dispatcher {
+	return &Dispatcher{
+		store: st, log: log, client: newClient(),
+		receivers: map[string]*receiver{}, ended: make(chan store.AttemptResult, maxInFlight),
+	}
+}
+
+// Run delivers until ctx ends. It outlasts outages of the database.
+func (d *Dispatcher) Run(ctx context.Context) {
+	// Shutdown must not lose the reply to a lease, or cut an attempt short at once.
+	lasting, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer cancel(nil)
+	context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, func() { cancel(errStopped) }) })
+	var pruning sync.WaitGroup
+	defer pruning.Wait()
+	pruning.Go(func() { d.prune(ctx) })
+
+	for ctx.Err() == nil {
+		d.complain(ctx, "dispatch webhooks", d.turn(lasting))
+		select {
+		case result := <-d.ended:
+			time.Sleep(gather)
+			d.note(ctx, &result)
+			for range len(d.ended) {
+				d.note(ctx, new(<-d.ended))
+			}
+		case <-time.After(pollInterval):
+		case <-ctx.Done():
+		}
+	}
+	d.finish(context.WithoutCancel(ctx))
+}
+
+func (d *Dispatcher) prune(ctx context.Context) {
+	for {
+		d.complain(ctx, "prune webhooks", d.store.PruneWebhooks(ctx))
+		select {
+		case <-time.After(pruneInterval):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// complain logs an error, unless it is an outage that the heartbeat reports.
+func (d *Dispatcher) complain(ctx context.Context, what string, err error) {
+	if err != nil && ctx.Err() == nil && d.store.Pulse().Fresh() {
+		d.log.WarnContext(ctx, "cannot "+what, "error", err)
+	}
+}
+
+// turn records what has ended and starts what is due.
+func (d *Dispatcher) turn(ctx context.Context) error {
+	if err := d.store.RecordAttempts(ctx, d.unrecorded); err != nil {
+		if !store.Unavailable(err) {
+			d.unrecorded = nil // Their leases run out, and they are tried again.
+		}
+		return err
+	}
+	d.unrecorded = nil
+
+	now, shares := d.store.Now(), map[string]store.Share{}
+	var errs []error
+	for endpoint, r := range d.receivers {
+		shares[endpoint] = r.share(now)
+		if r.shedDue(now) {
+			errs = append(errs, d.shed(ctx, endpoint))
+		}
+	}
+	attempts, err := d.store.LeaseDeliveries(ctx, lease, maxInFlight, shares)
+	for i := range attempts {
+		attempt := &attempts[i]
+		if d.receivers[attempt.EndpointID] == nil {
+			d.receivers[attempt.EndpointID] = &receiver{}
+		}
+		d.receivers[attempt.EndpointID].inFlight++
+		d.inFlight++
+		go func() { d.ended <- d.attempt(ctx, attempt) }()
+	}
+	return errors.Join(append(errs, err)...)
+}
+
+// shed abandons the part of a failing endpoint's backlog that has waited out the
+// retry period. Probes alone would never get through it.
+func (d *Dispatcher) shed(ctx context.Context, endpoint string) error {
+	abandoned, err := d.store.AbandonOverdue(ctx, endpoint, RetryPeriod)
+	if abandoned > 0 {
+		d.store.Metrics().WebhookAttempts.WithLabelValues(string(store.DeliveryAbandoned)).Add(float64(abandoned))
+		d.log.ErrorContext(ctx, "webhooks abandoned; `payonce webhook resend` sends them again", "endpoint", endpoint, "events", abandoned)
+	}
+	return err
+}
+
+// note takes in the result of an attempt.
+func (d *Dispatcher) note(ctx context.Context, result *store.AttemptResult) {
+	d.inFlight--
+	d.unrecorded = append(d.unrecorded, *result)
+	r := d.receivers[result.EndpointID]
+	r.ended(result.State == store.DeliveryDelivered, d.store.Now())
+	if r.inFlight == 0 && r.failures == 0 {
+		delete(d.receivers, result.EndpointID)
+	}
+
+	label := string(result.State)
+	about := []any{"endpoint", result.EndpointID, "event", result.EventID, "attempt", result.Number, "result", result.Detail}
+	switch result.State {
+	case store.DeliveryDelivered:
+	case store.DeliveryPending:
+		label = "failed"
+		d.log.WarnContext(ctx, "webhook not delivered; it will be retried", about...)
+	case store.DeliveryAbandoned:
+		d.log.ErrorContext(ctx, "webhook abandoned; `payonce webhook resend` sends it again", about...)
+	}
+	d.store.Metrics().WebhookAttempts.WithLabelValues(label).Inc()
+}
+
+// finish waits for the attempts in flight and records them.
+func (d *Dispatcher) finish(ctx context.Context) {
+	defer d.client.CloseIdleConnections()
+	for d.inFlight > 0 {
+		d.note(ctx, new(<-d.ended))
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	if err := d.store.RecordAttempts(ctx, d.unrecorded); err != nil {
+		d.log.WarnContext(ctx, "cannot record the last webhook attempts; they will be repeated", "error", err)
+	}
+}

@@ -1,0 +1,63 @@
+package webhook
+
+import (
+	"time"
+
+	"github.com/payonce/payonce/internal/store"
+)
+
+const (
+	// maxInFlight bounds one process's attempts at one endpoint.
+	maxInFlight = 32
+	// failingAfter failures in a row reduce an endpoint to one probe at a time,
+	// probeGap apart, so that a dead one costs the same whatever its backlog.
+	failingAfter = 32
+	probeGap     = time.Second
+	shedInterval = 10 * time.Second
+)
+
+// receiver is what this process has lately seen of one endpoint.
+type receiver struct {
+	inFlight int
+	// failures counts those since the last success.
+	failures int
+	failedAt time.Time
+	shedAt   time.Time
+}
+
+func (r *receiver) failing() bool { return r.failures >= failingAfter }
+
+// share is how many more attempts may start now. Probes take turns at the two
+// ends of the queue, so that a run of events which the receiver refuses does not
+// hide new ones that it would take.
+func (r *receiver) share(now time.Time) store.Share {
+	switch {
+	case !r.failing():
+		return store.Share{Oldest: maxInFlight - r.inFlight}
+	case r.inFlight > 0 || now.Sub(r.failedAt).Abs() < probeGap:
+		return store.Share{}
+	case r.failures%2 == 0:
+		return store.Share{Oldest: 1}
+	}
+	return store.Share{Newest: 1}
+}
+
+// shedDue reports whether it is time to look for expired backlog. Only an
+// endpoint that has just failed loses any: after an outage of our own, however
+// long, a healthy one gets everything.
+func (r *receiver) shedDue(now time.Time) bool {
+	if !r.failing() || now.Sub(r.failedAt) > shedInterval || now.Sub(r.shedAt) < shedInterval {
+		return false
+	}
+	r.shedAt = now
+	return true
+}
+
+func (r *receiver) ended(delivered bool, now time.Time) {
+	r.inFlight--
+	if delivered {
+		r.failures = 0
+	} else {
+		r.failures, r.failedAt = r.failures+1, now
+	}
+}
