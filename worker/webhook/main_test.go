@@ -1,0 +1,120 @@
+package webhook_test
+
+import (
+	"net/http"
+	"os"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/payonce/payonce/internal/harness"
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store"
+	"github.com/payonce/payonce/internal/testdb"
+)
+
+func TestMain(m *testing.M) { os.Exit(testdb.Main(m)) }
+
+const chargeBody = `{"amount": 4200, "currency": "usd", "paymentMethodToken": "tok_visa"}`
+
+// shop is a running deployment whose account has one endpoint.
+type shop struct {
+	*harness.System
+	api              *harness.API
+	worker           *harness.Process
+	receiver         *harness.Receiver
+	endpoint, secret string
+	t                *testing.T
+}
+
+func openShop(t *testing.T) *shop {
+	t.Helper()
+	s := &shop{t: t, receiver: harness.NewReceiver(t), System: harness.New(t, harness.Options{})}
+	s.endpoint, s.secret = s.addEndpoint(s.receiver.URL)
+	s.worker, s.api = s.StartWorker(), s.StartAPI()
+	return s
+}
+
+func (s *shop) addEndpoint(url string) (id, secret string) {
+	s.t.Helper()
+	id, secret, err := s.Store.AddEndpoint(s.t.Context(), "shop", url)
+	require.NoError(s.t, err)
+	return id, secret
+}
+
+// charge settles a charge and returns its id.
+func (s *shop) charge(key string) string {
+	s.t.Helper()
+	return s.api.Settle("/v1/charges", key, chargeBody, payment.Succeeded).ID
+}
+
+// submit accepts n charges without waiting for them.
+func (s *shop) submit(n int) {
+	for i := range n {
+		require.Equal(s.t, http.StatusAccepted, s.api.Post("/v1/charges", "bulk-"+strconv.Itoa(i), chargeBody).Status)
+	}
+}
+
+func (s *shop) deliveries(paymentID string) []store.Delivery {
+	_, id, _ := payment.ParseID(paymentID)
+	deliveries, err := s.Store.Deliveries(s.t.Context(), id)
+	assert.NoError(s.t, err)
+	return deliveries
+}
+
+// awaitResult waits until a payment's last delivery has a result and that state.
+func (s *shop) awaitResult(paymentID string, state store.DeliveryState) store.Delivery {
+	s.t.Helper()
+	var last store.Delivery
+	require.EventuallyWithT(s.t, func(c *assert.CollectT) {
+		deliveries := s.deliveries(paymentID)
+		require.NotEmpty(c, deliveries)
+		last = deliveries[len(deliveries)-1]
+		assert.Equal(c, state, last.State)
+		assert.NotEmpty(c, last.LastResult)
+	}, harness.Patience, 20*time.Millisecond)
+	return last
+}
+
+// count runs a statement that returns one number.
+func (s *shop) count(sql string, args ...any) (n int) {
+	conn, err := pgx.Connect(s.t.Context(), s.DatabaseURL)
+	if assert.NoError(s.t, err) {
+		defer conn.Close(s.t.Context())
+		assert.NoError(s.t, conn.QueryRow(s.t.Context(), sql, args...).Scan(&n))
+	}
+	return n
+}
+
+func (s *shop) awaitCount(want int, sql string, args ...any) {
+	s.t.Helper()
+	require.EventuallyWithT(s.t, func(c *assert.CollectT) {
+		assert.Equal(c, want, s.count(sql, args...), sql)
+	}, harness.Patience, 50*time.Millisecond)
+}
+
+// plantBacklog queues n made-up events for the endpoint, due from an hour ago.
+func (s *shop) plantBacklog(n int) {
+	require.Equal(s.t, n, s.count(`
+		WITH events AS (
+			INSERT INTO webhook_events (id, account_id, payment_id, sequence, type, body, created_at)
+			SELECT 'evt_' || i, accounts.id, gen_random_uuid(), 1, 'planted', '{"type":"planted"}', now() - interval '1 hour'
+			FROM generate_series(1, $1) i, accounts RETURNING id, created_at
+		), deliveries AS (
+			INSERT INTO webhook_deliveries (event_id, endpoint_id, due_at, queued_at)
+			SELECT id, $2, created_at, created_at FROM events RETURNING id
+		) SELECT count(*) FROM deliveries`, n, s.endpoint))
+}
+
+func (s *shop) exec(sql string) {
+	s.t.Helper()
+	conn, err := pgx.Connect(s.t.Context(), s.DatabaseURL)
+	require.NoError(s.t, err)
+	defer conn.Close(s.t.Context())
+	_, err = conn.Exec(s.t.Context(), sql)
+	require.NoError(s.t, err)
+}
