@@ -18,8 +18,9 @@ import (
 // Patience is how long a test waits for a condition. It measures nothing.
 const Patience = 90 * time.Second
 
-// API is a running API and a plain client for it, which never retries. Its
-// methods may be called from any goroutine, except Await.
+// API is a running API and a plain client for it, which never retries and
+// checks each response against the OpenAPI document. Its methods may be called
+// from any goroutine, except Await.
 type API struct {
 	*Process
 	URL string
@@ -80,7 +81,9 @@ func (a *API) Do(method, path, body string, headers ...string) Answer {
 	}
 	defer resp.Body.Close()
 	text, err := io.ReadAll(resp.Body)
-	assert.NoError(a.t, err)
+	if assert.NoError(a.t, err) {
+		assert.NoError(a.t, Conform(resp, text), "the answer to %s %s departs from api/openapi.yaml", method, path)
+	}
 
 	answer := Answer{Status: resp.StatusCode, Header: resp.Header, Body: string(text)}
 	switch resp.Header.Get("Content-Type") {
