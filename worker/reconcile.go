@@ -1,5 +1,24 @@
 package worker
 
-import "context"
+import (
+	"context"
+	"time"
 
-func (w *Worker) reconcileIfDue(context.Context) error { return nil }
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/worker/reconcile"
+)
+
+// reconcileIfDue runs the daily reconciliation unless another worker has it.
+// Its calls count against this process's cap, and take a fifth of it at most.
+func (w *Worker) reconcileIfDue(ctx context.Context) error {
+	if !w.mayCall() {
+		return nil
+	}
+	return reconcile.Daily(ctx, w.store, w.provider, reconcile.Config{
+		Rate: min(w.config.Rate/5, reconcile.DefaultRate),
+		Wait: 10 * time.Second,
+		Admit: func(ctx context.Context) (func(error), error) {
+			return w.pacer.wait(ctx, endpoint{op: "reconcile"}, payment.Low)
+		},
+	}, w.log)
+}

@@ -1,0 +1,213 @@
+package reconcile
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store"
+	"github.com/payonce/payonce/provider"
+)
+
+// related holds the payments that some of the provider's records concern.
+type related struct {
+	byID  map[payment.ID]*payment.Payment
+	byRef map[string]*payment.Payment
+}
+
+func (r *run) load(ctx context.Context, objects []payment.Object) (related, error) {
+	var ids []payment.ID
+	var refs []string
+	for _, object := range objects {
+		switch {
+		case !object.PaymentID.IsZero():
+			ids = append(ids, object.PaymentID)
+		case object.ChargeRef != "":
+			refs = append(refs, object.Ref, object.ChargeRef)
+		}
+	}
+	payments, err := r.store.PaymentsWithIDs(ctx, ids)
+	if err != nil {
+		return related{}, err
+	}
+	ours := related{byID: make(map[payment.ID]*payment.Payment, len(payments))}
+	for i := range payments {
+		ours.byID[payments[i].ID] = &payments[i]
+	}
+	ours.byRef, err = r.ownersOf(ctx, refs)
+	return ours, err
+}
+
+// ownersOf finds payments by the provider's references. An intent is its charge's.
+func (r *run) ownersOf(ctx context.Context, refs []string) (map[string]*payment.Payment, error) {
+	payments, err := r.store.PaymentsWithRefs(ctx, refs)
+	owners := make(map[string]*payment.Payment, len(payments))
+	for i := range payments {
+		if p := &payments[i]; p.Kind.Rules().Protocol != payment.ChargeIntent {
+			owners[p.ProviderRef] = p
+		}
+	}
+	return owners, err
+}
+
+// judge says what is wrong with one of the provider's records, if anything.
+func (r *run) judge(ctx context.Context, kind payment.Kind, object payment.Object, ours related) ([]store.Mismatch, error) {
+	p := ours.byID[object.PaymentID]
+	switch {
+	case p != nil && p.Status.Open():
+		return nil, nil
+	case p != nil && owns(p, kind, object):
+		if compare(p, object) == nil {
+			return nil, nil
+		}
+		// The list was read before the payment was, so it may only be stale.
+		return r.verify(ctx, p, object.Ref)
+	case !object.State.Live():
+		// No money moved. A lost reply can leave such a spare intent behind.
+		return nil, nil
+	case p != nil:
+		return []store.Mismatch{stray(p, kind, object)}, nil
+	case !object.PaymentID.IsZero():
+		return []store.Mismatch{missingHere(kind, object)}, nil
+	case ours.byRef[object.ChargeRef] != nil && ours.byRef[object.Ref] == nil:
+		return []store.Mismatch{outsideRefund(ours.byRef[object.ChargeRef], object)}, nil
+	}
+	return nil, nil
+}
+
+// owns reports whether an object that carries p's id is the record of p. A
+// payment that an operator resolved may not have learned its reference yet.
+func owns(p *payment.Payment, kind payment.Kind, object payment.Object) bool {
+	return p.Kind == kind && (p.ProviderRef == object.Ref || p.ProviderRef == "" && p.Verdict != "")
+}
+
+// verify compares a finished payment with its record. It reads the record after
+// the payment and then the payment again, so a difference is never one of timing.
+func (r *run) verify(ctx context.Context, p *payment.Payment, ref string) ([]store.Mismatch, error) {
+	if ref == "" {
+		if p.Status.Void() {
+			return nil, nil
+		}
+		return []store.Mismatch{missingThere(p)}, nil
+	}
+	object, found, err := r.provider.read(ctx, p.Kind, ref)
+	if err != nil {
+		return nil, err
+	}
+	if !found {
+		return []store.Mismatch{missingThere(p)}, nil
+	}
+	mismatch := compare(p, object)
+	if mismatch == nil {
+		return nil, nil
+	}
+	current, err := r.store.Payment(ctx, p.ID)
+	switch {
+	case err != nil:
+		return nil, err
+	case current.Status != p.Status, current.Status == payment.Authorized && !current.Closer.IsZero():
+		// It changed meanwhile, or its capture or cancellation is in flight.
+		return nil, nil
+	}
+	if status := statusAfter(current, object); status != current.Status {
+		return nil, r.recheck(ctx, &current, object, status)
+	}
+	return []store.Mismatch{*mismatch}, nil
+}
+
+// compare returns how a finished payment differs from its record, or nil.
+func compare(p *payment.Payment, object payment.Object) *store.Mismatch {
+	switch {
+	case !agree(p.Status, object.State):
+		return new(about(p, StatusDiffers, object.Ref, "%s is %s here, but %s at the provider.", p.PublicID(), p.Status, object.State))
+	case p.Status.Void():
+		return nil
+	case p.Amount != object.Amount || p.Currency != object.Currency:
+		return new(about(p, AmountDiffers, object.Ref, "%s is for %s here, but for %s at the provider.",
+			p.PublicID(), money(p.Amount, p.Currency), money(object.Amount, object.Currency)))
+	case p.Kind == payment.Charge && p.AmountCaptured != object.AmountCaptured:
+		return new(about(p, AmountDiffers, object.Ref, "%s captured %s here, but %s at the provider.",
+			p.PublicID(), money(p.AmountCaptured, p.Currency), money(object.AmountCaptured, object.Currency)))
+	}
+	return nil
+}
+
+func agree(status payment.Status, state payment.State) bool {
+	switch status {
+	case payment.Succeeded:
+		return state == payment.StateSucceeded
+	case payment.Authorized:
+		return state == payment.StateHeld
+	default:
+		return state == payment.StateFailed || state == payment.StateCanceled
+	}
+}
+
+// judgeAgain says what is wrong today with the record behind an old finding.
+func (r *run) judgeAgain(ctx context.Context, old store.Mismatch) ([]store.Mismatch, error) {
+	if !old.PaymentID.IsZero() {
+		p, err := r.store.Payment(ctx, old.PaymentID)
+		if err != nil {
+			return nil, fmt.Errorf("payment %s: %w", old.PaymentID, err)
+		}
+		if old.ProviderRef == "" || old.ProviderRef == p.ProviderRef {
+			return r.verify(ctx, &p, p.ProviderRef)
+		}
+	}
+	object, found, err := r.provider.read(ctx, old.ObjectKind, old.ProviderRef)
+	if err != nil || !found {
+		return nil, err
+	}
+	ours, err := r.load(ctx, []payment.Object{object})
+	if err != nil {
+		return nil, err
+	}
+	return r.judge(ctx, old.ObjectKind, object, ours)
+}
+
+func about(p *payment.Payment, findingType, ref, format string, args ...any) store.Mismatch {
+	return store.Mismatch{Type: findingType, PaymentID: p.ID, ProviderRef: ref, ObjectKind: p.Kind, Detail: fmt.Sprintf(format, args...)}
+}
+
+func missingHere(kind payment.Kind, object payment.Object) store.Mismatch {
+	return store.Mismatch{
+		Type: MissingHere, ProviderRef: object.Ref, ObjectKind: kind,
+		Detail: fmt.Sprintf("The provider has a %s that carries the id %s, but there is no such payment here.",
+			describe(kind, object), payment.FormatID(kind, object.PaymentID)),
+	}
+}
+
+func missingThere(p *payment.Payment) store.Mismatch {
+	return about(p, MissingThere, p.ProviderRef, "%s of %s is %s here, but the provider has no record of it.",
+		p.PublicID(), money(p.Amount, p.Currency), p.Status)
+}
+
+// stray is a record that moved money under p's id, and is not p's own.
+func stray(p *payment.Payment, kind payment.Kind, object payment.Object) store.Mismatch {
+	findingType, article := PaidTwice, "also has a"
+	if p.Status.Void() {
+		findingType, article = StatusDiffers, "has a"
+	}
+	mismatch := about(p, findingType, object.Ref, "%s is %s here, and the provider %s %s under its id that is not in our books.",
+		p.PublicID(), p.Status, article, describe(kind, object))
+	mismatch.ObjectKind = kind
+	return mismatch
+}
+
+func outsideRefund(charge *payment.Payment, refund payment.Object) store.Mismatch {
+	mismatch := about(charge, OutsideRefund, refund.Ref, "%s has a %s that was not made through payonce.",
+		charge.PublicID(), describe(payment.Refund, refund))
+	mismatch.ObjectKind = payment.Refund
+	return mismatch
+}
+
+func disputed(charge *payment.Payment, dispute provider.Dispute) store.Mismatch {
+	mismatch := about(charge, Dispute, dispute.Ref, "%s is disputed for %s (reason: %s; status: %s).",
+		charge.PublicID(), money(dispute.Amount, dispute.Currency), dispute.Reason, dispute.Status)
+	mismatch.ObjectKind = ""
+	return mismatch
+}
+
+func describe(kind payment.Kind, object payment.Object) string {
+	return fmt.Sprintf("%s of %s (%s)", kind, money(object.Amount, object.Currency), object.State)
+}
