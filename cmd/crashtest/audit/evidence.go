@@ -1,0 +1,145 @@
+// Package audit judges a crash test by three accounts of it: what the clients
+// were told, what the API says in the end, and what the provider did.
+//
+// It knows the contract and none of the product's code, so that a mistake in
+// the product cannot also excuse itself here.
+package audit
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/payonce/payonce/provider/sim"
+)
+
+// Kind is a payment's "object" in the API.
+type Kind string
+
+// The kinds.
+const (
+	Charge       Kind = "charge"
+	Capture      Kind = "capture"
+	Cancellation Kind = "cancellation"
+	Refund       Kind = "refund"
+	Payout       Kind = "payout"
+	Transfer     Kind = "transfer"
+)
+
+// Kinds lists every kind.
+func Kinds() []Kind { return []Kind{Charge, Capture, Cancellation, Refund, Payout, Transfer} }
+
+// Path is where the API serves the kind.
+func (k Kind) Path() string { return "/v1/" + string(k) + "s" }
+
+// Status is a payment's status in the API.
+type Status string
+
+// The statuses.
+const (
+	Pending        Status = "pending"
+	Unknown        Status = "unknown"
+	RequiresAction Status = "requires_action"
+	Processing     Status = "processing"
+	Authorized     Status = "authorized"
+	Succeeded      Status = "succeeded"
+	Failed         Status = "failed"
+	Canceled       Status = "canceled"
+)
+
+// Finished reports whether a key with this status has its final answer.
+func (s Status) Finished() bool { return s == Authorized || s == Succeeded || s.void() }
+
+func (s Status) void() bool { return s == Failed || s == Canceled }
+
+// Evidence is all that an audit sees, taken once everything has come to rest.
+type Evidence struct {
+	Keys      []*Key
+	Payments  []Payment
+	Movements []sim.Movement
+	Objects   []sim.Object
+	// StoredErrors holds the payments whose send the provider answered with a
+	// 500, which it then repeats for as long as it knows the key.
+	StoredErrors map[string]bool
+}
+
+// Key is one idempotency key, as its client knows it.
+type Key struct {
+	Name string
+	Kind Kind
+	// Amount, Currency and ChargeID are zero if the request left them out.
+	Amount   int64
+	Currency string
+	ChargeID string
+	// Outcomes are the statuses in which the request may rightly finish.
+	Outcomes []Status
+	// Contested means that another request may rightly get this one refused.
+	Contested bool
+	Answers   []Answer
+}
+
+// Purpose is why a request was sent.
+type Purpose uint8
+
+// The purposes.
+const (
+	// Submit is the key's own POST, first or repeated.
+	Submit Purpose = iota
+	// Poll is a GET of its status URL.
+	Poll
+	// Misuse is a POST of another intent under a key that is known to be taken.
+	Misuse
+)
+
+// Answer is one response that reached a client.
+type Answer struct {
+	Purpose        Purpose
+	Sent, Received time.Time
+	HTTPStatus     int
+	// Code is the problem's code, if it is one.
+	Code     string
+	Replayed bool
+	// Digest is a hash of the body.
+	Digest [16]byte
+	// PaymentID and Status are of the key's payment, if the body shows it.
+	PaymentID string
+	Status    Status
+}
+
+// Final reports whether this is a key's stored response.
+func (a Answer) Final() bool {
+	return a.Purpose == Submit && (a.HTTPStatus == http.StatusCreated || a.HTTPStatus == http.StatusPaymentRequired)
+}
+
+// Retryable reports whether the contract asks for the same request again
+// without saying anything about the payment.
+func (a Answer) Retryable() bool {
+	return a.HTTPStatus >= http.StatusInternalServerError ||
+		a.HTTPStatus == http.StatusRequestTimeout || a.HTTPStatus == http.StatusTooManyRequests
+}
+
+// Payment is the part of the API's payment that matters to an audit.
+type Payment struct {
+	ID                string `json:"id"`
+	Kind              Kind   `json:"object"`
+	Key               string `json:"idempotencyKey"`
+	Status            Status `json:"status"`
+	Amount            int64  `json:"amount"`
+	Currency          string `json:"currency"`
+	Capture           bool   `json:"capture"`
+	AmountCaptured    int64  `json:"amountCaptured"`
+	AmountRefunded    int64  `json:"amountRefunded"`
+	ChargeID          string `json:"chargeId"`
+	Reference         string `json:"reference"`
+	UniqueReference   bool   `json:"uniqueReference"`
+	ProviderReference string `json:"providerReference"`
+}
+
+// Undecidable reports whether a payment may stay open: it has no intent to read
+// back, the provider has no record of it, and a stored 500 hides why not.
+func (p Payment) Undecidable(atProvider, storedError bool) bool {
+	single := p.Kind == Refund || p.Kind == Payout || p.Kind == Transfer
+	return single && p.Status == Unknown && !atProvider && storedError
+}
+
+// PaymentID finds the payment that a provider's object or movement belongs to.
+func PaymentID(metadata map[string]string) string { return metadata["payonce_id"] }

@@ -1,0 +1,162 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/payonce/payonce/provider/sim"
+)
+
+// checkMoney holds a payment's last status against what the provider did.
+func (a *audit) checkMoney(p *Payment) {
+	if !p.Status.Finished() && !p.Undecidable(len(a.objects[p.ID]) > 0, a.StoredErrors[p.ID]) {
+		a.report(LeftOpen, p.ID, "it is still %s, with %d movements", p.Status, len(a.movements[p.ID]))
+	}
+	switch p.Kind {
+	case Capture:
+		a.checkCapture(p)
+	case Cancellation:
+		if charge := a.payments[p.ChargeID]; p.Status == Succeeded && (charge == nil || charge.Status != Canceled) {
+			a.report(WrongOutcome, p.ID, "it succeeded, and %s is not canceled", p.ChargeID)
+		}
+	case Charge:
+		a.checkMovements(p)
+		a.checkCharge(p)
+	case Refund, Payout, Transfer:
+		a.checkMovements(p)
+	}
+}
+
+// checkMovements is for the kinds that have objects of their own at the provider.
+func (a *audit) checkMovements(p *Payment) {
+	moved := a.movements[p.ID]
+	underWay := 0
+	for _, o := range a.objects[p.ID] {
+		if canMove(o, p) {
+			underWay++
+		}
+	}
+	switch {
+	case len(moved) > 1:
+		a.report(PaidTwice, p.ID, "the provider moved its money %d times", len(moved))
+	case len(moved)+underWay > 1:
+		a.report(PaidTwice, p.ID, "the provider has %d objects that moved its money or still can", len(moved)+underWay)
+	}
+	switch {
+	case p.Status.void() && len(moved) > 0:
+		a.report(FailedButPaid, p.ID, "it is %s, and the provider moved %d %s", p.Status, moved[0].Amount, moved[0].Currency)
+	case p.Status.void() && underWay > 0:
+		a.report(StillPayable, p.ID, "it is %s, and the provider can still move its money", p.Status)
+	case p.Status == Authorized && !slices.ContainsFunc(a.objects[p.ID], func(o sim.Object) bool {
+		return o.Status == sim.RequiresCapture && o.Amount == p.Amount
+	}):
+		a.report(NotPaid, p.ID, "it is authorized, and the provider holds no %d %s", p.Amount, p.Currency)
+	case p.Status == Succeeded && len(moved) == 0:
+		a.report(NotPaid, p.ID, "the provider moved nothing")
+	case p.Status == Succeeded:
+		a.checkAmount(p, moved[0])
+	}
+}
+
+// canMove reports whether an object may yet move money. A spare intent, left by
+// a create that ended in a 500, cannot: only the one on record is confirmed.
+func canMove(o sim.Object, p *Payment) bool {
+	switch o.Status {
+	case sim.RequiresAction, sim.RequiresCapture, sim.Processing, sim.Pending:
+		return true
+	case sim.RequiresPaymentMethod:
+		return o.ID == p.ProviderReference
+	default:
+		return false
+	}
+}
+
+func (a *audit) checkAmount(p *Payment, m sim.Movement) {
+	kind, amount := p.Kind, p.Amount
+	if p.Kind == Charge && !p.Capture {
+		kind, amount = Capture, p.AmountCaptured
+	}
+	if m.Kind != string(kind) || m.Amount != amount || m.Currency != p.Currency {
+		a.report(WrongAmount, p.ID, "it is a %s of %d %s, and the provider made a %s of %d %s",
+			kind, amount, p.Currency, m.Kind, m.Amount, m.Currency)
+	}
+}
+
+// checkCapture finds a capture's money under its charge's id.
+func (a *audit) checkCapture(p *Payment) {
+	switch moved := a.movements[p.ChargeID]; {
+	case p.Status == Succeeded && len(moved) == 0:
+		a.report(NotPaid, p.ID, "the provider captured nothing of %s", p.ChargeID)
+	case p.Status == Succeeded:
+		a.checkAmount(p, moved[0])
+	case p.Status.void() && len(moved) > 0 && a.count(p.ChargeID, Capture, Succeeded) == 0:
+		a.report(FailedButPaid, p.ID, "it is %s, and the provider captured %d %s", p.Status, moved[0].Amount, moved[0].Currency)
+	}
+}
+
+// checkCharge holds a charge's totals against its captures and refunds.
+func (a *audit) checkCharge(p *Payment) {
+	captured := total(a.movements[p.ID])
+	var refunded, promised int64
+	for _, child := range a.children[p.ID] {
+		if child.Kind != Refund {
+			continue
+		}
+		refunded += total(a.movements[child.ID])
+		if !child.Status.void() {
+			promised += child.Amount
+		}
+		if slices.ContainsFunc(a.objects[child.ID], func(o sim.Object) bool { return o.Intent != p.ProviderReference }) {
+			a.report(Unasked, child.ID, "the provider refunded another charge than %s", p.ID)
+		}
+	}
+	if most := max(refunded, promised); most > captured {
+		a.report(OverRefunded, p.ID, "its refunds come to %d, of %d captured", most, captured)
+	}
+	if p.Status != Succeeded {
+		return
+	}
+	if p.AmountCaptured != captured || p.AmountRefunded != refunded {
+		a.report(WrongAmount, p.ID, "it shows %d captured and %d refunded, and the provider %d and %d",
+			p.AmountCaptured, p.AmountRefunded, captured, refunded)
+	}
+	switch captures := a.count(p.ID, Capture, Succeeded); {
+	case captures > 1:
+		a.report(PaidTwice, p.ID, "%d captures of it succeeded", captures)
+	case captures == 0 && !p.Capture:
+		a.report(Unasked, p.ID, "the hold was taken, and no capture of it succeeded")
+	}
+}
+
+func (a *audit) checkUniqueReferences() {
+	type claim struct {
+		kind      Kind
+		reference string
+	}
+	holders := map[claim]string{}
+	for _, p := range a.Payments {
+		if !p.UniqueReference || p.Status.void() {
+			continue
+		}
+		if other, taken := holders[claim{p.Kind, p.Reference}]; taken {
+			a.report(PaidTwice, p.ID, "it shares the unique reference %q with %s", p.Reference, other)
+		}
+		holders[claim{p.Kind, p.Reference}] = p.ID
+	}
+}
+
+// count is how many of a charge's payments have a kind and a status.
+func (a *audit) count(chargeID string, kind Kind, status Status) (n int) {
+	for _, child := range a.children[chargeID] {
+		if child.Kind == kind && child.Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+func total(movements []sim.Movement) (sum int64) {
+	for _, m := range movements {
+		sum += m.Amount
+	}
+	return sum
+}

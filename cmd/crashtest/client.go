@@ -1,0 +1,264 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/payonce/payonce/cmd/crashtest/audit"
+)
+
+const (
+	// requestTimeout is on top of any time that a request asks to wait.
+	requestTimeout = 3 * time.Second
+	preferredWait  = 3 * time.Second
+	firstPause     = 100 * time.Millisecond
+	longestPause   = 2 * time.Second
+)
+
+// clients stands for the applications that call the API.
+type clients struct {
+	*cluster
+
+	seed      uint64
+	transport *http.Transport
+	// done counts the keys whose clients have nothing more to wait for.
+	done atomic.Int64
+
+	mu      sync.Mutex
+	intents []*intent
+	leaks   []audit.Violation
+}
+
+func newClients(c *cluster, seed uint64) *clients {
+	return &clients{cluster: c, seed: seed, transport: &http.Transport{MaxIdleConnsPerHost: 512, IdleConnTimeout: 20 * time.Second}}
+}
+
+// body is a request of any kind.
+type body struct {
+	Amount          int64  `json:"amount,omitzero"`
+	Currency        string `json:"currency,omitzero"`
+	Token           string `json:"paymentMethodToken,omitzero"`
+	Capture         *bool  `json:"capture,omitzero"`
+	ReturnURL       string `json:"returnUrl,omitzero"`
+	SendWithin      int    `json:"sendWithin,omitzero"`
+	ChargeID        string `json:"chargeId,omitzero"`
+	Destination     string `json:"destination,omitzero"`
+	Reference       string `json:"reference,omitzero"`
+	UniqueReference bool   `json:"uniqueReference,omitzero"`
+	Description     string `json:"description,omitzero"`
+	Priority        string `json:"priority,omitzero"`
+}
+
+// intent is one thing that a client wants done, under one key.
+type intent struct {
+	audit.Key
+
+	body body
+	// payer is what the payer answers to a challenge, if anything.
+	payer string
+	// seen, if set, is told of the payment each time that it is shown.
+	seen func(reply)
+}
+
+// reply is an answer as a client acts on it. The zero reply is no answer.
+type reply struct {
+	audit.Answer
+
+	challengeURL string
+}
+
+// pay follows the contract's rule for clients until the key is finished or
+// refused, and returns the last reply. Each client has its own habits.
+func (c *clients) pay(ctx context.Context, in *intent) reply {
+	in.Amount, in.Currency, in.ChargeID = in.body.Amount, in.body.Currency, in.body.ChargeID
+	c.mu.Lock()
+	c.intents = append(c.intents, in)
+	c.mu.Unlock()
+	defer c.done.Add(1)
+
+	random := seeded(c.seed, in.Name)
+	if random.IntN(10) == 0 {
+		var twin sync.WaitGroup
+		defer twin.Wait()
+		twin.Go(func() { c.send(ctx, in, audit.Submit, seeded(c.seed, in.Name+"/twin"), false) })
+	}
+	last := c.follow(ctx, in, random)
+	if last.Final() && random.IntN(5) == 0 {
+		c.insist(ctx, in, audit.Submit, random)
+	}
+	if last.PaymentID != "" && random.IntN(50) == 0 {
+		c.insist(ctx, in, audit.Misuse, random)
+	}
+	return last
+}
+
+func (c *clients) follow(ctx context.Context, in *intent, random *rand.Rand) reply {
+	waits, polls := random.IntN(2) == 0, random.IntN(2) == 0
+	purpose := audit.Submit
+	for pause := firstPause; ctx.Err() == nil; pause = min(2*pause, longestPause) {
+		r := c.send(ctx, in, purpose, random, waits)
+		if random.IntN(30) == 0 {
+			r = reply{} // Lost on its way back.
+		}
+		if r.PaymentID != "" && in.seen != nil {
+			in.seen(r)
+		}
+		switch {
+		case r.HTTPStatus == 0 || r.Retryable():
+		case purpose == audit.Poll && (r.PaymentID == "" || r.Status.Finished()):
+			purpose = audit.Submit
+			continue
+		case r.PaymentID == "" || r.Status.Finished():
+			return r
+		case audit.Payment{Kind: in.Kind, Status: r.Status}.Undecidable(false, c.provider.storedError(r.PaymentID)):
+			// It may never finish. The audit decides whether it should have.
+			return r
+		default:
+			if r.challengeURL != "" && in.payer != "" {
+				c.answerChallenge(ctx, r.challengeURL, in.payer)
+			}
+			if polls {
+				purpose = audit.Poll
+			}
+			pause = max(pause, time.Second) // As Retry-After asks.
+		}
+		sleep(ctx, pause/2+time.Duration(random.Int64N(int64(pause))))
+	}
+	return reply{}
+}
+
+// insist repeats a request until it is answered.
+func (c *clients) insist(ctx context.Context, in *intent, purpose audit.Purpose, random *rand.Rand) {
+	for {
+		if r := c.send(ctx, in, purpose, random, false); r.HTTPStatus != 0 && !r.Retryable() || !sleep(ctx, longestPause/4) {
+			return
+		}
+	}
+}
+
+// send makes one request to any API process, and records the answer.
+func (c *clients) send(ctx context.Context, in *intent, purpose audit.Purpose, random *rand.Rand, waits bool) reply {
+	timeout, header := requestTimeout, http.Header{"Idempotency-Key": {in.Name}}
+	if waits {
+		timeout += preferredWait
+		header.Set("Prefer", "wait="+strconv.Itoa(int(preferredWait.Seconds())))
+	}
+	if random.IntN(100) == 0 {
+		// The client hangs up, perhaps in the middle of the commit.
+		timeout = time.Duration(random.Int64N(int64(10 * time.Millisecond)))
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+
+	method, path, content := http.MethodPost, in.Kind.Path(), in.body
+	if purpose == audit.Misuse {
+		content.Description = "something else"
+	}
+	payload, _ := json.Marshal(content) // A body always can be.
+	if purpose == audit.Poll {
+		method, path, payload = http.MethodGet, path+"/"+c.paymentID(in), nil
+	}
+	sent := time.Now()
+	response, text, err := c.call(ctx, random.IntN(apiCount), method, path, header, payload)
+	if err != nil {
+		return reply{}
+	}
+	r := parseReply(response, text)
+	r.Purpose, r.Sent = purpose, sent
+	leaks := audit.Leaks("an answer to "+in.Name, text, c.secrets)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	r.Received = time.Now()
+	in.Answers, c.leaks = append(in.Answers, r.Answer), append(c.leaks, leaks...)
+	return r
+}
+
+// paymentID is the id that the key's client was given, if any.
+func (c *clients) paymentID(in *intent) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, answer := range in.Answers {
+		if answer.PaymentID != "" {
+			return answer.PaymentID
+		}
+	}
+	return ""
+}
+
+type head struct {
+	status   int
+	replayed bool
+}
+
+func (c *clients) call(ctx context.Context, api int, method, path string, header http.Header, payload []byte) (head, []byte, error) {
+	request, err := http.NewRequestWithContext(ctx, method, "http://"+c.nodes[roleAPI][api].traffic.addr()+path, bytes.NewReader(payload))
+	if err != nil {
+		return head{}, nil, err
+	}
+	request.Header = header
+	request.Header.Set("Authorization", "Bearer "+c.apiKey)
+	response, err := c.transport.RoundTrip(request)
+	if err != nil {
+		return head{}, nil, err
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	return head{response.StatusCode, response.Header.Get("Idempotent-Replayed") == "true"}, text, err
+}
+
+// parseReply leaves empty what a malformed body lacks, which the audit notices.
+func parseReply(response head, text []byte) reply {
+	type shown struct {
+		ID         string       `json:"id"`
+		Status     audit.Status `json:"status"`
+		NextAction struct {
+			URL string `json:"url"`
+		} `json:"nextAction"`
+	}
+	var problem struct {
+		Code    string `json:"code"`
+		Payment shown  `json:"payment"`
+	}
+	if response.status < http.StatusBadRequest {
+		_ = json.Unmarshal(text, &problem.Payment)
+	} else {
+		_ = json.Unmarshal(text, &problem)
+	}
+	if problem.Code == "reference_in_use" {
+		problem.Payment = shown{} // It is another key's.
+	}
+	digest := sha256.Sum256(text)
+	return reply{challengeURL: problem.Payment.NextAction.URL, Answer: audit.Answer{
+		HTTPStatus: response.status, Code: problem.Code, Replayed: response.replayed, Digest: [16]byte(digest[:]),
+		PaymentID: problem.Payment.ID, Status: problem.Payment.Status,
+	}}
+}
+
+// answerChallenge submits the simulator's form, and does not follow its redirect.
+// If it fails, the payer is asked again.
+func (c *clients) answerChallenge(ctx context.Context, address, answer string) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(url.Values{"answer": {answer}}.Encode()))
+	if err != nil || request.URL.Host != c.provider.addr {
+		c.journal.fail("a payer was sent to %q, which is not the provider", address)
+		return
+	}
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	if response, err := c.transport.RoundTrip(request); err == nil {
+		_ = response.Body.Close()
+	}
+}

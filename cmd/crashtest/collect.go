@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/payonce/payonce/cmd/crashtest/audit"
+	"github.com/payonce/payonce/provider/sim"
+)
+
+// lateReplays is about how many keys are repeated once all faults are over.
+const lateReplays = 2000
+
+// awaitRest waits, within patience, for the payments that no client is waiting
+// for and for provider calls that outlived their callers.
+func (c *clients) awaitRest(ctx context.Context, patience time.Duration) error {
+	for deadline := time.Now().Add(patience); ; {
+		open, err := c.list(ctx, audit.Pending, audit.Unknown, audit.RequiresAction, audit.Processing)
+		if err != nil {
+			return err
+		}
+		atProvider := map[string]bool{}
+		for _, o := range c.provider.outgoing() {
+			atProvider[audit.PaymentID(o.Metadata)] = true
+		}
+		open = slices.DeleteFunc(open, func(p audit.Payment) bool { return p.Undecidable(atProvider[p.ID], c.provider.storedError(p.ID)) })
+		if len(open) == 0 && c.provider.writes.Load() == 0 || time.Now().After(deadline) {
+			return nil
+		}
+		sleep(ctx, 500*time.Millisecond)
+	}
+}
+
+// replayLate repeats keys from all through the run, across the crashes since.
+func (c *clients) replayLate(ctx context.Context, patience time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var replays errgroup.Group
+	replays.SetLimit(32)
+	for some := range slices.Chunk(c.intents, max(len(c.intents)/lateReplays, 1)) {
+		// A key that was refused could be accepted now, and start something new.
+		if in := some[0]; c.paymentID(in) != "" {
+			replays.Go(func() error {
+				c.insist(ctx, in, audit.Submit, seeded(c.seed, in.Name+"/late"))
+				return nil
+			})
+		}
+	}
+	_ = replays.Wait() // They return no errors.
+}
+
+func (c *clients) evidence(ctx context.Context) (audit.Evidence, error) {
+	payments, err := c.list(ctx, "")
+	e := audit.Evidence{
+		Payments: payments, Movements: c.provider.Movements(), StoredErrors: c.provider.allStoredErrors(),
+		Objects: slices.Concat(c.provider.Objects(sim.Intent), c.provider.outgoing()),
+	}
+	for _, in := range c.intents {
+		e.Keys = append(e.Keys, &in.Key)
+	}
+	return e, err
+}
+
+// list reads the payments of every kind that have one of the statuses. The
+// empty status stands for all.
+func (c *clients) list(ctx context.Context, statuses ...audit.Status) ([]audit.Payment, error) {
+	var payments []audit.Payment
+	for _, kind := range audit.Kinds() {
+		for _, status := range statuses {
+			query := url.Values{"limit": {"100"}}
+			if status != "" {
+				query.Set("status", string(status))
+			}
+			for more := true; more; {
+				var page struct {
+					Data       []audit.Payment `json:"data"`
+					NextCursor string          `json:"nextCursor"`
+				}
+				text, err := c.read(ctx, kind.Path()+"?"+query.Encode())
+				if err == nil {
+					err = json.Unmarshal(text, &page)
+				}
+				if err != nil {
+					return nil, fmt.Errorf("list %s: %w", kind.Path(), err)
+				}
+				payments, more = append(payments, page.Data...), page.NextCursor != ""
+				query.Set("cursor", page.NextCursor)
+			}
+		}
+	}
+	return payments, nil
+}
+
+// read is a GET that outlasts an API that is still recovering.
+func (c *clients) read(ctx context.Context, path string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, startLimit)
+	defer cancel()
+	for attempt := 0; ; attempt++ {
+		response, text, err := c.call(ctx, attempt%apiCount, http.MethodGet, path, http.Header{}, nil)
+		if err == nil && response.status != http.StatusOK {
+			err = fmt.Errorf("status %d: %s", response.status, text)
+		}
+		if err == nil || !sleep(ctx, firstPause) {
+			return text, err
+		}
+	}
+}
+
+// leaksInLogs searches all that the processes wrote.
+func (c *cluster) leaksInLogs() ([]audit.Violation, error) {
+	var violations []audit.Violation
+	for _, n := range c.allNodes() {
+		text, err := os.ReadFile(filepath.Join(c.dir, n.name+".log"))
+		if err != nil {
+			return nil, err
+		}
+		violations = append(violations, audit.Leaks(n.name+".log", text, c.secrets)...)
+	}
+	return violations, nil
+}

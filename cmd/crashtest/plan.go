@@ -1,0 +1,103 @@
+package main
+
+import (
+	"cmp"
+	"hash/fnv"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/payonce/payonce/provider/sim"
+)
+
+// faultName is a row of the report.
+type faultName string
+
+const (
+	postgresCrash  faultName = "postgres crash"
+	providerOutage faultName = "provider outage"
+)
+
+// harm is what a fault does.
+type harm string
+
+const (
+	kill      harm = "kill -9"
+	terminate harm = "SIGTERM"
+	freeze    harm = "freeze"
+	reset     harm = "connections reset"
+	blackHole harm = "black hole"
+
+	crash   harm = "crash"
+	outage  harm = "outage"
+	backlog harm = "backlog"
+	script  harm = "script"
+)
+
+// fault is one step of the plan.
+type fault struct {
+	// after is how many payments are begun before it strikes.
+	after int
+	harm  harm
+	// role and index name the node, for a harm that befalls one.
+	role  string
+	index int
+	// length is from 0 to 1: how far into its harm's range the fault lasts.
+	length float64
+	rule   sim.Rule
+}
+
+func (f fault) lasting(least, most time.Duration) time.Duration {
+	return least + time.Duration(f.length*float64(most-least))
+}
+
+// deck is dealt in full before it is shuffled again, so that even a short run
+// meets every process and database fault.
+func deck() []fault {
+	faults := []fault{{harm: crash}}
+	for _, h := range []harm{kill, kill, terminate, freeze, reset, reset, blackHole} {
+		faults = append(faults, fault{harm: h, role: roleAPI}, fault{harm: h, role: roleWorker})
+	}
+	return faults
+}
+
+// newPlan spreads count process and database faults over size payments, with
+// the provider's scripted faults between them.
+func newPlan(seed uint64, size, count int) []fault {
+	random := seeded(seed, "plan")
+	var plan, hand []fault
+	turns := map[string]int{}
+	for i := range count {
+		if len(hand) == 0 {
+			hand = deck()
+			random.Shuffle(len(hand), func(i, j int) { hand[i], hand[j] = hand[j], hand[i] })
+			for _, h := range []harm{outage, backlog} {
+				plan = append(plan, fault{harm: h, after: size * (i + random.IntN(min(len(hand), count-i))) / count, length: random.Float64()})
+			}
+		}
+		f := hand[0]
+		hand = hand[1:]
+		// Nodes take turns, so that a fault seldom waits for the last to end.
+		f.index, f.length = turns[f.role], random.Float64()
+		f.after = int(float64(size) * (float64(i) + 0.25 + 0.7*random.Float64()) / float64(count))
+		turns[f.role]++
+		plan = append(plan, f)
+	}
+	for _, endpoint := range []sim.Endpoint{
+		sim.CreateIntent, sim.ConfirmIntent, sim.CaptureIntent, sim.CancelIntent, sim.CreateRefund, sim.CreatePayout, sim.CreateTransfer,
+	} {
+		for _, f := range sim.Faults() {
+			plan = append(plan, fault{harm: script, after: random.IntN(size/2 + 1), rule: sim.Rule{Endpoint: endpoint, Fault: f, Times: 1}})
+		}
+	}
+	slices.SortStableFunc(plan, func(a, b fault) int { return cmp.Compare(a.after, b.after) })
+	return plan
+}
+
+// seeded gives each named part of a run a sequence of its own, which does not
+// depend on how the parts interleave.
+func seeded(seed uint64, name string) *rand.Rand {
+	hash := fnv.New64a()
+	hash.Write([]byte(name))
+	return rand.New(rand.NewPCG(seed, hash.Sum64())) //nolint:gosec // A run must be repeatable.
+}

@@ -1,0 +1,246 @@
+package main
+
+import (
+	"context"
+	"math/rand/v2"
+	"strconv"
+	"sync"
+
+	"github.com/payonce/payonce/cmd/crashtest/audit"
+	"github.com/payonce/payonce/provider/sim"
+)
+
+// story is one customer's dealings, from the first request to the last.
+type story struct {
+	// weight is how often it is told, and payments the fewest that it makes.
+	weight, payments int
+	tell             func(*customer, context.Context)
+}
+
+// stories returns the mix, with each story repeated by its weight.
+func stories(allKinds bool) []story {
+	mix := []story{
+		{32, 1, (*customer).buys},
+		{4, 1, (*customer).isDeclined},
+		{3, 1, (*customer).isChallenged},
+		{2, 1, (*customer).isInAHurry},
+		{1, 2, (*customer).paysAnInvoice},
+	}
+	if allKinds {
+		mix = append(mix, []story{
+			{6, 2, (*customer).isHeld},
+			{3, 2, (*customer).racesToCloseAHold},
+			{3, 1, (*customer).cancelsAtOnce},
+			{1, 1, (*customer).leavesAChallenge},
+			{6, 3, (*customer).isRefundedInParts},
+			{2, 2, (*customer).racesForRefunds},
+			{8, 1, (*customer).isPaidOut},
+			{6, 1, (*customer).getsATransfer},
+			{2, 2, (*customer).fundsATransfer},
+		}...)
+	}
+	var repeated []story
+	for _, s := range mix {
+		for range s.weight {
+			repeated = append(repeated, s)
+		}
+	}
+	return repeated
+}
+
+// customer makes up the requests of one story. Only pay may be called from
+// several goroutines.
+type customer struct {
+	*clients
+
+	name   string
+	random *rand.Rand
+	keys   int
+}
+
+// returnURL is never visited.
+const returnURL = "https://shop.example/return"
+
+func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
+
+func (c *customer) wants(kind audit.Kind, b body, outcomes ...audit.Status) *intent {
+	c.keys++
+	if c.random.IntN(10) == 0 {
+		b.Priority = "low"
+	}
+	return &intent{Key: audit.Key{Name: c.name + "-" + strconv.Itoa(c.keys), Kind: kind, Outcomes: outcomes}, body: b}
+}
+
+func (c *customer) money() body {
+	return body{Amount: 100 + c.random.Int64N(100_000), Currency: pick(c.random, "usd", "eur", "jpy"), Reference: c.name}
+}
+
+func (c *customer) charge(token string, outcomes ...audit.Status) *intent {
+	b := c.money()
+	b.Token = token
+	return c.wants(audit.Charge, b, outcomes...)
+}
+
+// goodCard is one that the bank accepts, though not always smoothly.
+func (c *customer) goodCard() string {
+	if c.random.IntN(10) == 0 {
+		return pick(c.random, sim.TokenLostReply, sim.TokenErrorAfterCharge, sim.TokenSlowSettlement)
+	}
+	return "pm_card_visa"
+}
+
+// race sends intents at once. Any of them may lose.
+func (c *customer) race(ctx context.Context, intents ...*intent) {
+	var racers sync.WaitGroup
+	for _, in := range intents {
+		in.Contested = true
+		racers.Go(func() { c.pay(ctx, in) })
+	}
+	racers.Wait()
+}
+
+// paid makes a charge for others to build on. Its id is empty if it went wrong.
+func (c *customer) paid(ctx context.Context, in *intent) (chargeID string) {
+	if r := c.pay(ctx, in); r.Status == audit.Succeeded || r.Status == audit.Authorized {
+		return r.PaymentID
+	}
+	return ""
+}
+
+func (c *customer) buys(ctx context.Context) { c.pay(ctx, c.charge(c.goodCard(), audit.Succeeded)) }
+
+func (c *customer) isDeclined(ctx context.Context) {
+	token := pick(c.random, sim.TokenDeclined, sim.TokenInsufficientFunds, sim.TokenUnknown, sim.TokenAuthenticationRequired)
+	c.pay(ctx, c.charge(token, audit.Failed))
+}
+
+func (c *customer) challenged(payer string, outcomes ...audit.Status) *intent {
+	in := c.charge(sim.TokenAuthenticationRequired, outcomes...)
+	in.body.ReturnURL, in.payer = returnURL, payer
+	return in
+}
+
+func (c *customer) isChallenged(ctx context.Context) {
+	if c.random.IntN(4) == 0 {
+		c.pay(ctx, c.challenged("fail", audit.Failed))
+		return
+	}
+	c.pay(ctx, c.challenged("approve", audit.Succeeded))
+}
+
+func (c *customer) isInAHurry(ctx context.Context) {
+	in := c.charge(c.goodCard(), audit.Succeeded, audit.Canceled)
+	in.body.SendWithin = 1
+	c.pay(ctx, in)
+}
+
+// paysAnInvoice is declined, and then tries again from three browser tabs.
+func (c *customer) paysAnInvoice(ctx context.Context) {
+	attempt := func(token string, outcome audit.Status) *intent {
+		in := c.charge(token, outcome)
+		in.body.UniqueReference = true
+		return in
+	}
+	c.pay(ctx, attempt(sim.TokenDeclined, audit.Failed))
+	c.race(ctx, attempt(c.goodCard(), audit.Succeeded), attempt(c.goodCard(), audit.Succeeded), attempt(c.goodCard(), audit.Succeeded))
+}
+
+func (c *customer) hold(outcomes ...audit.Status) *intent {
+	in := c.charge(c.goodCard(), outcomes...)
+	in.body.Capture = new(false)
+	return in
+}
+
+func (c *customer) isHeld(ctx context.Context) {
+	closer, end := audit.Capture, audit.Succeeded
+	if c.random.IntN(3) == 0 {
+		closer, end = audit.Cancellation, audit.Canceled
+	}
+	hold := c.hold(end)
+	b := body{ChargeID: c.paid(ctx, hold)}
+	if closer == audit.Capture {
+		b.Amount = pick(c.random, 0, hold.Amount/2)
+	}
+	if b.ChargeID != "" {
+		c.pay(ctx, c.wants(closer, b, audit.Succeeded))
+	}
+}
+
+func (c *customer) racesToCloseAHold(ctx context.Context) {
+	if b := (body{ChargeID: c.paid(ctx, c.hold(audit.Succeeded, audit.Canceled))}); b.ChargeID != "" {
+		c.race(ctx, c.wants(audit.Capture, b, audit.Succeeded), c.wants(audit.Capture, b, audit.Succeeded),
+			c.wants(audit.Cancellation, b, audit.Succeeded))
+	}
+}
+
+// cancelsAtOnce is in time only if the charge is still unsent.
+func (c *customer) cancelsAtOnce(ctx context.Context) {
+	c.cancelWhen(ctx, c.charge(c.goodCard(), audit.Succeeded, audit.Canceled), audit.Pending, audit.Succeeded)
+}
+
+// leavesAChallenge cancels just as the payer approves, or instead.
+func (c *customer) leavesAChallenge(ctx context.Context) {
+	charge := c.challenged(pick(c.random, "approve", ""), audit.Succeeded, audit.Canceled)
+	c.cancelWhen(ctx, charge, audit.RequiresAction, audit.Succeeded, audit.Failed)
+}
+
+// cancelWhen makes a charge, and cancels it when it is first seen in a status.
+func (c *customer) cancelWhen(ctx context.Context, charge *intent, status audit.Status, outcomes ...audit.Status) {
+	cancellation := c.wants(audit.Cancellation, body{}, outcomes...)
+	var canceling sync.WaitGroup
+	defer canceling.Wait()
+	var once sync.Once
+	charge.seen = func(r reply) {
+		if r.Status == status {
+			once.Do(func() {
+				cancellation.body.ChargeID = r.PaymentID
+				canceling.Go(func() { c.race(ctx, cancellation) })
+			})
+		}
+	}
+	c.pay(ctx, charge)
+}
+
+func (c *customer) isRefundedInParts(ctx context.Context) {
+	charge := c.charge(c.goodCard(), audit.Succeeded)
+	if id := c.paid(ctx, charge); id != "" {
+		// A small refund leaves the provider room to make it twice.
+		c.pay(ctx, c.wants(audit.Refund, body{ChargeID: id, Amount: charge.Amount / 5}, audit.Succeeded))
+		c.pay(ctx, c.wants(audit.Refund, body{ChargeID: id, Amount: pick(c.random, 0, charge.Amount/4)}, audit.Succeeded))
+	}
+}
+
+// racesForRefunds asks for more than there is.
+func (c *customer) racesForRefunds(ctx context.Context) {
+	charge := c.charge(c.goodCard(), audit.Succeeded)
+	if id := c.paid(ctx, charge); id != "" {
+		most := body{ChargeID: id, Amount: charge.Amount * 3 / 5}
+		c.race(ctx, c.wants(audit.Refund, most, audit.Succeeded), c.wants(audit.Refund, most, audit.Succeeded),
+			c.wants(audit.Refund, body{ChargeID: id}, audit.Succeeded))
+	}
+}
+
+func (c *customer) isPaidOut(ctx context.Context) {
+	c.disburse(ctx, audit.Payout, "", pick(c.random, sim.BankUnknown, sim.BankInsufficientBalance))
+}
+
+func (c *customer) getsATransfer(ctx context.Context) {
+	c.disburse(ctx, audit.Transfer, "acct_seller", pick(c.random, sim.AccountUnknown, sim.AccountInsufficientBalance))
+}
+
+func (c *customer) disburse(ctx context.Context, kind audit.Kind, good, bad string) {
+	b, outcome := c.money(), audit.Succeeded
+	b.Destination = good
+	if c.random.IntN(8) == 0 {
+		b.Destination, outcome = bad, audit.Failed
+	}
+	c.pay(ctx, c.wants(kind, b, outcome))
+}
+
+func (c *customer) fundsATransfer(ctx context.Context) {
+	charge := c.charge(c.goodCard(), audit.Succeeded)
+	if id := c.paid(ctx, charge); id != "" {
+		b := body{ChargeID: id, Amount: charge.Amount / 3, Currency: charge.Currency, Destination: "acct_seller"}
+		c.pay(ctx, c.wants(audit.Transfer, b, audit.Succeeded))
+	}
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const takeoverPoll = 100 * time.Millisecond
+
+// heldPayments are those whose job a worker is running.
+const heldPayments = `
+	SELECT p.id::text FROM river_job j JOIN payments p ON p.id = (j.args ->> 'id')::uuid
+	WHERE j.kind = 'payment' AND j.state = 'running' AND j.attempted_by[cardinality(j.attempted_by)] = $1 AND p.queued`
+
+// waitingPayments are those among $2 that are due, and in no other worker's hands.
+const waitingPayments = `
+	SELECT p.id::text FROM payments p
+	WHERE p.id = ANY($2::uuid[]) AND p.due_at <= now() AND NOT EXISTS (
+		SELECT FROM river_job j
+		WHERE (j.args ->> 'id') COLLATE "C" = replace(p.id::text, '-', '') AND j.kind = 'payment' AND j.finalized_at IS NULL
+			AND j.state = 'running' AND j.attempted_by[cardinality(j.attempted_by)] <> $1)`
+
+// takeover spans from a fault until the last payment that the lost worker held
+// is finished, or back at work: another worker is running it, or has run it and
+// set the time of its next step.
+type takeover struct {
+	span
+
+	fault faultName
+	held  int
+	// abandoned is how many were still waiting when the run ended.
+	abandoned int
+}
+
+// timeTakeover starts the clock, and closes done when it stops.
+func (s *saboteur) timeTakeover(ctx context.Context, name faultName, lost *process) (done <-chan struct{}) {
+	t := takeover{fault: name, span: span{from: time.Now()}}
+	stopped := make(chan struct{})
+	s.measurements.Go(func() {
+		defer close(stopped)
+		waiting, err := s.paymentIDs(ctx, heldPayments, lost.id)
+		for err != nil && sleep(ctx, takeoverPoll) {
+			waiting, err = s.paymentIDs(ctx, heldPayments, lost.id)
+		}
+		if err != nil {
+			s.journal.fail("cannot tell what a lost worker held: %v", err)
+			return
+		}
+		t.held = len(waiting)
+		for len(waiting) > 0 && sleep(ctx, takeoverPoll) {
+			// An error means that Postgres is down, and the clock runs on.
+			if still, err := s.paymentIDs(ctx, waitingPayments, lost.id, waiting); err == nil {
+				waiting = still
+			}
+		}
+		t.to, t.abandoned = time.Now(), len(waiting)
+		s.journal.note("takeover from %s after %s: held %d, abandoned %d, took %s", lost.id, name, t.held, t.abandoned, t.to.Sub(t.from))
+		s.journal.write(func() { s.journal.takeovers = append(s.journal.takeovers, t) })
+	})
+	return stopped
+}
+
+func (s *saboteur) paymentIDs(ctx context.Context, query string, args ...any) ([]string, error) {
+	rows, _ := s.observer.Query(ctx, query, args...) // CollectRows reports the error.
+	return pgx.CollectRows(rows, pgx.RowTo[string])
+}
