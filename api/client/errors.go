@@ -1,0 +1,100 @@
+package client
+
+import "fmt"
+
+// FailedError means that the money did not move and cannot: the payment is
+// failed or canceled. To try again, use a new key.
+type FailedError struct{ Payment *Payment }
+
+func (e *FailedError) Error() string {
+	if failure := e.Payment.Failure; failure.Code != "" {
+		return fmt.Sprintf("%s failed (%s): %s", e.Payment.ID, failure.Code, failure.Message)
+	}
+	return fmt.Sprintf("%s is %s", e.Payment.ID, e.Payment.Status)
+}
+
+// ActionError means that the payer must visit Payment.NextAction.URL. When they
+// come back, call [Client.Wait].
+type ActionError struct{ Payment *Payment }
+
+func (e *ActionError) Error() string { return e.Payment.ID + " is waiting for the payer" }
+
+// UnknownError means that the money may have moved, or may yet. Send the same
+// request again under the same key.
+type UnknownError struct {
+	// Payment is the latest that was seen of it, or nil.
+	Payment *Payment
+	// Cause is why the call stopped asking, such as the context's error. It is
+	// never one of this package's error types.
+	Cause error
+}
+
+func (e *UnknownError) Error() string {
+	message := "the outcome is not known yet"
+	if e.Payment != nil {
+		message += fmt.Sprintf(" (%s is %s)", e.Payment.ID, e.Payment.Status)
+	}
+	if e.Cause != nil {
+		message += ": " + e.Cause.Error()
+	}
+	return message
+}
+
+func (e *UnknownError) Unwrap() error { return e.Cause }
+
+// KeyUsedError means that the key already names Payment, and nothing was run.
+// Either the request differs in Fields, or the key finished too long ago to
+// replay. A new key would make a second payment.
+type KeyUsedError struct {
+	Problem
+	Payment *Payment
+	Fields  []string
+}
+
+func (e *KeyUsedError) Error() string {
+	message := fmt.Sprintf("%s: the key already names %s (%s)", e.Code, e.Payment.ID, e.Payment.Status)
+	if len(e.Fields) > 0 {
+		message += fmt.Sprintf(", which differs in %v", e.Fields)
+	}
+	return message
+}
+
+// RefusedError means that the request was turned away, and that no attempt of
+// this call was accepted. It says nothing about earlier calls with the key.
+type RefusedError struct {
+	Problem
+	// Holder is set for the code "reference_in_use". It is another key's payment.
+	Holder *Payment
+}
+
+func (e *RefusedError) Error() string { return e.describe() }
+
+// Problem is payonce's account of an error.
+type Problem struct {
+	// Status is the HTTP status, or 0 if the client itself refused the request.
+	Status int `json:"status"`
+	// Code is stable, such as "invalid_request". Detail says what to do next.
+	Code   string       `json:"code"`
+	Detail string       `json:"detail"`
+	Errors []FieldError `json:"errors"`
+	// RequestID names the request in payonce's log.
+	RequestID string `json:"-"`
+}
+
+// FieldError is one fault in a request.
+type FieldError struct {
+	Field   string `json:"field"`
+	Message string `json:"message"`
+}
+
+func (p Problem) describe() string {
+	if len(p.Errors) == 0 {
+		return p.Code + ": " + p.Detail
+	}
+	message, separator := p.Code, ": "
+	for _, fault := range p.Errors {
+		message += separator + fault.Field + " " + fault.Message
+		separator = "; "
+	}
+	return message
+}

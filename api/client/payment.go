@@ -1,0 +1,140 @@
+package client
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"time"
+)
+
+// Kind is a way in which money moves.
+type Kind string
+
+// The kinds of payment.
+const (
+	KindCharge       Kind = "charge"
+	KindCapture      Kind = "capture"
+	KindCancellation Kind = "cancellation"
+	KindRefund       Kind = "refund"
+	KindPayout       Kind = "payout"
+	KindTransfer     Kind = "transfer"
+)
+
+func (k Kind) path() string { return "/v1/" + string(k) + "s" }
+
+var (
+	idPattern    = regexp.MustCompile(`^([a-z]+)_[0-9a-f]{32}$`)
+	kindByPrefix = map[string]Kind{
+		"ch": KindCharge, "cap": KindCapture, "can": KindCancellation, "re": KindRefund, "po": KindPayout, "tr": KindTransfer,
+	}
+)
+
+// KindOf returns the kind that an id names, or "" if it is not a payment's id.
+func KindOf(id string) Kind {
+	if match := idPattern.FindStringSubmatch(id); match != nil {
+		return kindByPrefix[match[1]]
+	}
+	return ""
+}
+
+// Status is where a payment stands.
+type Status string
+
+// The statuses. In the first four the money may still move.
+const (
+	Pending        Status = "pending"
+	Unknown        Status = "unknown"
+	RequiresAction Status = "requires_action"
+	Processing     Status = "processing"
+	Authorized     Status = "authorized"
+	Succeeded      Status = "succeeded"
+	Failed         Status = "failed"
+	Canceled       Status = "canceled"
+)
+
+// Payment is a payment of any kind. Fields that its kind lacks are zero.
+type Payment struct {
+	ID                        string            `json:"id"`
+	Kind                      Kind              `json:"object"`
+	Status                    Status            `json:"status"`
+	StatusURL                 string            `json:"statusUrl"`
+	Amount                    int64             `json:"amount"`
+	Currency                  string            `json:"currency"`
+	AmountCaptured            int64             `json:"amountCaptured"`
+	AmountRefunded            int64             `json:"amountRefunded"`
+	PaymentMethodToken        string            `json:"paymentMethodToken"`
+	Customer                  string            `json:"customer"`
+	OffSession                bool              `json:"offSession"`
+	SavePaymentMethod         bool              `json:"savePaymentMethod"`
+	StatementDescriptorSuffix string            `json:"statementDescriptorSuffix"`
+	Capture                   bool              `json:"capture"`
+	ReturnURL                 string            `json:"returnUrl"`
+	SendWithin                int64             `json:"sendWithin"`
+	ChargeID                  string            `json:"chargeId"`
+	Destination               string            `json:"destination"`
+	Reference                 string            `json:"reference"`
+	UniqueReference           bool              `json:"uniqueReference"`
+	Description               string            `json:"description"`
+	Metadata                  map[string]string `json:"metadata"`
+	Priority                  Priority          `json:"priority"`
+	IdempotencyKey            string            `json:"idempotencyKey"`
+	ProviderReference         string            `json:"providerReference"`
+	NextAction                NextAction        `json:"nextAction"`
+	Failure                   Failure           `json:"failure"`
+	CreatedAt                 time.Time         `json:"createdAt"`
+	UpdatedAt                 time.Time         `json:"updatedAt"`
+
+	// Raw is the payment as payonce sent it.
+	Raw json.RawMessage `json:"-"`
+}
+
+// NextAction is where the payer must go while the status is [RequiresAction].
+type NextAction struct {
+	URL string `json:"url"`
+}
+
+// Failure is why the status is [Failed].
+type Failure struct {
+	// Code is payonce's, such as "declined". DeclineCode is the provider's own.
+	Code        string `json:"code"`
+	Message     string `json:"message"`
+	DeclineCode string `json:"declineCode"`
+}
+
+// UnmarshalJSON also fills in Raw.
+func (p *Payment) UnmarshalJSON(data []byte) error {
+	type fields Payment
+	p.Raw = slices.Clone(data)
+	return json.Unmarshal(data, (*fields)(p))
+}
+
+// Err is nil if the payment has succeeded or is authorized. Otherwise it is a
+// [*FailedError], an [*ActionError] or an [*UnknownError].
+func (p *Payment) Err() error {
+	switch p.Status {
+	case Succeeded, Authorized:
+		return nil
+	case Failed, Canceled:
+		return &FailedError{Payment: p}
+	case RequiresAction:
+		return &ActionError{Payment: p}
+	default:
+		return &UnknownError{Payment: p}
+	}
+}
+
+// inProgress reports whether there is more to wait for. A status that this
+// version has never heard of counts.
+func (p *Payment) inProgress() bool {
+	return !slices.Contains([]Status{Succeeded, Authorized, Failed, Canceled, RequiresAction}, p.Status)
+}
+
+// Event is one line of a payment's history.
+type Event struct {
+	Sequence          int       `json:"sequence"`
+	Type              string    `json:"type"`
+	Status            Status    `json:"status"`
+	Detail            string    `json:"detail,omitzero"`
+	ProviderRequestID string    `json:"providerRequestId,omitzero"`
+	CreatedAt         time.Time `json:"createdAt"`
+}
