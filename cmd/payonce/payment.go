@@ -1,3 +1,227 @@
 package main
 
-type paymentCommands struct{}
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/payonce/payonce/api/client"
+)
+
+// A command about one payment exits with 0 only if it succeeded or is authorized.
+const (
+	exitPaymentFailed = 3
+	exitPaymentOpen   = 4
+	exitKeyUsed       = 5
+)
+
+type paymentCommands struct {
+	Charge       kindCommand[chargeFlags]       `cmd:"" group:"Payments" set:"kind=charge" help:"Take money from a payer."`
+	Capture      kindCommand[captureFlags]      `cmd:"" group:"Payments" set:"kind=capture" help:"Take the money that a charge holds."`
+	Cancellation kindCommand[cancellationFlags] `cmd:"" group:"Payments" set:"kind=cancellation" help:"End a charge before it takes money."`
+	Refund       kindCommand[refundFlags]       `cmd:"" group:"Payments" set:"kind=refund" help:"Give back all or part of a charge."`
+	Payout       kindCommand[payoutFlags]       `cmd:"" group:"Payments" set:"kind=payout" help:"Send money to your own bank."`
+	Transfer     kindCommand[transferFlags]     `cmd:"" group:"Payments" set:"kind=transfer" help:"Send money to a connected account."`
+}
+
+type kindCommand[F requestFlags] struct {
+	Create paymentCreateCommand[F] `cmd:"" help:"Submit a ${kind}. Running it again with the same key is safe."`
+	Get    paymentGetCommand[F]    `cmd:"" help:"Show a ${kind}."`
+	List   paymentListCommand[F]   `cmd:"" help:"List ${kind}s, newest first."`
+	Events paymentEventsCommand[F] `cmd:"" help:"Show a ${kind}'s history."`
+}
+
+type clientSettings struct {
+	JSON    bool          `help:"Print JSON, one object a line."`
+	Timeout time.Duration `placeholder:"DURATION" help:"Stop retrying or waiting after this long, such as 30s."`
+	URL     string        `env:"PAYONCE_URL" default:"http://127.0.0.1:8080" help:"Where the API is."`
+	APIKey  string        `env:"PAYONCE_API_KEY" placeholder:"KEY" help:"The account's API key."`
+}
+
+// withClient calls the API, with a sign of life for as long as that takes.
+func (s clientSettings) withClient(ctx context.Context, term terminal, use func(context.Context, *client.Client) error) error {
+	if strings.TrimSpace(s.APIKey) == "" {
+		return errors.New("PAYONCE_API_KEY (--api-key) is required; `payonce dev` and `payonce account create` print one")
+	}
+	life := startSignOfLife(term.err)
+	defer life.stop()
+	api, err := client.New(client.Config{URL: s.URL, APIKey: s.APIKey, OnRetry: life.retrying})
+	if err != nil {
+		return fmt.Errorf("PAYONCE_URL or PAYONCE_API_KEY: %w", err)
+	}
+	if s.Timeout != 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, s.Timeout)
+		defer cancel()
+	}
+	return inertError(use(ctx, api))
+}
+
+type exitCodeHelp struct{}
+
+func (exitCodeHelp) Help() string {
+	return "Exit codes: 0 succeeded or authorized; 3 failed or canceled; 4 still open or not known; " +
+		"5 the key names another or an expired payment; 1 refused; 2 bad usage."
+}
+
+type paymentCreateCommand[F requestFlags] struct {
+	exitCodeHelp
+	Key     string         `required:"" help:"The idempotency key: your name for this ${kind}, such as order-1001."`
+	Request F              `embed:""`
+	Wait    bool           `help:"Wait until it finishes or the payer must act."`
+	Client  clientSettings `embed:""`
+}
+
+func (c *paymentCreateCommand[F]) Run(ctx context.Context, term terminal) error {
+	var p *client.Payment
+	err := c.Client.withClient(ctx, term, func(ctx context.Context, api *client.Client) (err error) {
+		submit := api.Submit
+		if c.Wait {
+			submit = api.Pay
+		}
+		p, err = submit(ctx, c.Key, c.Request.request())
+		return err
+	})
+	return c.Client.conclude(term, p, err)
+}
+
+// paymentID is the argument that names a payment of F's kind.
+type paymentID[F requestFlags] string
+
+func (id *paymentID[F]) UnmarshalText(text []byte) error {
+	*id = paymentID[F](strings.TrimSpace(string(text)))
+	switch kind := client.KindOf(string(*id)); kind {
+	case kindOf[F]():
+		return nil
+	case "":
+		return fmt.Errorf("%.60q is not a payment's id; `payonce %s list --key KEY` finds one by its key", text, kindOf[F]())
+	default:
+		return fmt.Errorf("%s is a %s, so use `payonce %[2]s`", *id, kind)
+	}
+}
+
+type paymentGetCommand[F requestFlags] struct {
+	exitCodeHelp
+	ID     paymentID[F]   `arg:"" help:"The ${kind}'s id."`
+	Wait   bool           `help:"Wait until it finishes or the payer must act."`
+	Client clientSettings `embed:""`
+}
+
+func (c *paymentGetCommand[F]) Run(ctx context.Context, term terminal) error {
+	var p *client.Payment
+	err := c.Client.withClient(ctx, term, func(ctx context.Context, api *client.Client) (err error) {
+		if p, err = api.Get(ctx, string(c.ID)); err != nil || !c.Wait {
+			return err
+		}
+		latest, err := api.Wait(ctx, p.ID)
+		if err == nil {
+			p = latest
+		}
+		return err
+	})
+	return c.Client.conclude(term, p, err)
+}
+
+// conclude prints the latest that is known of a payment, and returns its exit
+// code along with what to do next.
+func (s clientSettings) conclude(term terminal, p *client.Payment, err error) error {
+	if err == nil {
+		err = inertError(p.Err())
+	}
+	code, advice := 1, ""
+	if failed, ok := errors.AsType[*client.FailedError](err); ok {
+		p, code, advice = failed.Payment, exitPaymentFailed, "To try again, use a new key."
+	} else if action, ok := errors.AsType[*client.ActionError](err); ok {
+		p, code, advice = action.Payment, exitPaymentOpen, "Once they have been to the link, run: "+followCommand(action.Payment)
+	} else if _, ok := errors.AsType[*client.KeyUsedError](err); ok {
+		code, advice = exitKeyUsed, "Nothing was run. A new key would make a second payment."
+	} else if unknown, ok := errors.AsType[*client.UnknownError](err); ok {
+		code, advice = exitPaymentOpen, "It may still go through. To resume, run the same command again, with the same key."
+		if unknown.Payment != nil {
+			p = unknown.Payment
+		}
+		if p != nil {
+			advice = "It goes on without this command. To resume, run: " + followCommand(p)
+		}
+	}
+
+	if p != nil {
+		// A broken pipe must not turn the payment's exit code into "refused".
+		if err := s.showPayment(term.out, p); err != nil {
+			fmt.Fprintln(term.err, "payonce:", err)
+		}
+	}
+	if advice == "" {
+		return err
+	}
+	return &exitError{code, fmt.Errorf("%w\n%s", err, advice)}
+}
+
+func followCommand(p *client.Payment) string {
+	return inertText(fmt.Sprintf("payonce %s get %s --wait", p.Kind, p.ID))
+}
+
+type paymentListCommand[F requestFlags] struct {
+	// Pointers, so that an empty shell variable is not taken for no filter.
+	Key       *string        `help:"Only the one with this idempotency key."`
+	Reference *string        `help:"Only those with this reference."`
+	Status    *string        `help:"Only those in this status."`
+	Limit     uint           `default:"20" help:"The most to show, or 0 for all."`
+	Client    clientSettings `embed:""`
+}
+
+func (c *paymentListCommand[F]) Run(ctx context.Context, term terminal) error {
+	var empty bool
+	value := func(flag *string) string {
+		if flag == nil {
+			return ""
+		}
+		empty = empty || *flag == ""
+		return *flag
+	}
+	filter := client.Filter{IdempotencyKey: value(c.Key), Reference: value(c.Reference), Status: client.Status(strings.ToLower(value(c.Status)))}
+	if empty {
+		return &exitError{2, errors.New("--key, --reference and --status need a value; leave one out to match everything")}
+	}
+
+	table := c.Client.newPaymentTable(term.out)
+	var more bool
+	err := c.Client.withClient(ctx, term, func(ctx context.Context, api *client.Client) error {
+		for p, err := range api.List(ctx, kindOf[F](), filter) {
+			if more = c.Limit != 0 && table.rows == c.Limit; more || err != nil {
+				return err
+			}
+			if err := table.add(p); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	err = errors.Join(err, table.flush())
+	switch {
+	case err == nil && table.rows == 0:
+		fmt.Fprintf(term.err, "No %ss.\n", kindOf[F]())
+	case err == nil && more:
+		fmt.Fprintln(term.err, "There are more; --limit 0 shows them all.")
+	}
+	return err
+}
+
+type paymentEventsCommand[F requestFlags] struct {
+	ID     paymentID[F]   `arg:"" help:"The ${kind}'s id."`
+	Client clientSettings `embed:""`
+}
+
+func (c *paymentEventsCommand[F]) Run(ctx context.Context, term terminal) error {
+	var events []client.Event
+	err := c.Client.withClient(ctx, term, func(ctx context.Context, api *client.Client) (err error) {
+		events, err = api.Events(ctx, string(c.ID))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return c.Client.showEvents(term.out, events)
+}

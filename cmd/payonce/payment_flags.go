@@ -1,0 +1,151 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/payonce/payonce/api/client"
+)
+
+// requestFlags is the flags that one kind takes, and all that sets it apart.
+type requestFlags interface{ request() client.Request }
+
+func kindOf[F requestFlags]() client.Kind {
+	var flags F
+	return flags.request().Kind()
+}
+
+// minorUnits is an amount as typed. 42.00 is refused and not converted, since
+// 42 would then be ambiguous.
+type minorUnits int64
+
+func (m *minorUnits) UnmarshalText(text []byte) error {
+	n, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64)
+	switch {
+	case strings.ContainsAny(string(text), ".,"):
+		return fmt.Errorf("%q has a decimal point or a comma, but amounts are whole numbers of minor units: 4200 is 42.00 USD", text)
+	case err != nil || n < 1:
+		return fmt.Errorf("%q is not a positive whole number of minor units: 4200 is 42.00 USD", text)
+	}
+	*m = minorUnits(n)
+	return nil
+}
+
+// wholeSeconds is a duration such as 90s or 5m, or a bare number of seconds as in the API.
+type wholeSeconds int64
+
+func (s *wholeSeconds) UnmarshalText(text []byte) error {
+	d, err := time.ParseDuration(string(text))
+	if err != nil {
+		d, err = time.ParseDuration(string(text) + "s")
+	}
+	if err != nil || d < time.Second || d%time.Second != 0 {
+		return errors.New("must be one or more whole seconds, such as 90 or 5m")
+	}
+	*s = wholeSeconds(d / time.Second)
+	return nil
+}
+
+type moneyFlags struct {
+	Amount   minorUnits `required:"" placeholder:"N" help:"In minor units: 4200 is 42.00 USD."`
+	Currency string     `required:"" placeholder:"CODE" help:"An ISO 4217 code, such as usd."`
+}
+
+type noteFlags struct {
+	Reference   string            `help:"Your order or invoice id."`
+	Description string            `help:"What it is for."`
+	Metadata    map[string]string `mapsep:"none" placeholder:"NAME=VALUE" help:"A note of your own. Can be repeated."`
+	Priority    client.Priority   `enum:"normal,low" default:"normal" help:"normal, or low for bulk runs."`
+}
+
+type uniqueNoteFlags struct {
+	noteFlags
+	UniqueReference bool `help:"Refuse if another ${kind} that set this has the reference, and has not failed."`
+}
+
+type chargeFlags struct {
+	moneyFlags
+	Token                     string       `required:"" help:"The payment method, such as pm_card_visa."`
+	Customer                  string       `placeholder:"ID" help:"The provider's customer who owns the payment method."`
+	OffSession                bool         `help:"The payer is away, as in a renewal."`
+	SavePaymentMethod         bool         `help:"Keep the payment method for later. Needs --customer."`
+	StatementDescriptorSuffix string       `placeholder:"TEXT" help:"Added to the line on the payer's statement."`
+	NoCapture                 bool         `help:"Only hold the money."`
+	ReturnURL                 string       `placeholder:"URL" help:"Where the payer comes back to from 3-D Secure."`
+	SendWithin                wholeSeconds `placeholder:"DURATION" help:"Cancel the charge if it is still unsent after this long."`
+	uniqueNoteFlags
+}
+
+func (f chargeFlags) request() client.Request {
+	return client.Charge{
+		Amount: int64(f.Amount), Currency: f.Currency, PaymentMethodToken: f.Token, Customer: f.Customer,
+		OffSession: f.OffSession, SavePaymentMethod: f.SavePaymentMethod, StatementDescriptorSuffix: f.StatementDescriptorSuffix,
+		Capture: new(!f.NoCapture), ReturnURL: f.ReturnURL, SendWithin: int64(f.SendWithin), UniqueReference: f.UniqueReference,
+		Reference: f.Reference, Description: f.Description, Metadata: f.Metadata, Priority: f.Priority,
+	}
+}
+
+type captureFlags struct {
+	Charge string      `required:"" placeholder:"ID" help:"The authorized charge."`
+	Amount *minorUnits `placeholder:"N" help:"In minor units. The default is all that is held."`
+	noteFlags
+}
+
+func (f captureFlags) request() client.Request {
+	return client.Capture{
+		ChargeID: f.Charge, Amount: (*int64)(f.Amount),
+		Reference: f.Reference, Description: f.Description, Metadata: f.Metadata, Priority: f.Priority,
+	}
+}
+
+type cancellationFlags struct {
+	Charge string `required:"" placeholder:"ID" help:"A charge that is unsent, authorized or waiting on the payer."`
+	noteFlags
+}
+
+func (f cancellationFlags) request() client.Request {
+	return client.Cancellation{ChargeID: f.Charge, Reference: f.Reference, Description: f.Description, Metadata: f.Metadata, Priority: f.Priority}
+}
+
+type refundFlags struct {
+	Charge string      `required:"" placeholder:"ID" help:"The charge to refund."`
+	Amount *minorUnits `placeholder:"N" help:"In minor units. The default is all that is left."`
+	uniqueNoteFlags
+}
+
+func (f refundFlags) request() client.Request {
+	return client.Refund{
+		ChargeID: f.Charge, Amount: (*int64)(f.Amount), UniqueReference: f.UniqueReference,
+		Reference: f.Reference, Description: f.Description, Metadata: f.Metadata, Priority: f.Priority,
+	}
+}
+
+type payoutFlags struct {
+	moneyFlags
+	Destination string `placeholder:"ID" help:"The bank account, if not the default one."`
+	uniqueNoteFlags
+}
+
+func (f payoutFlags) request() client.Request {
+	return client.Payout{
+		Amount: int64(f.Amount), Currency: f.Currency, Destination: f.Destination, UniqueReference: f.UniqueReference,
+		Reference: f.Reference, Description: f.Description, Metadata: f.Metadata, Priority: f.Priority,
+	}
+}
+
+type transferFlags struct {
+	moneyFlags
+	Destination string `required:"" placeholder:"ID" help:"The connected account."`
+	Charge      string `placeholder:"ID" help:"The sale that funds it."`
+	uniqueNoteFlags
+}
+
+func (f transferFlags) request() client.Request {
+	return client.Transfer{
+		Amount: int64(f.Amount), Currency: f.Currency, Destination: f.Destination, ChargeID: f.Charge, UniqueReference: f.UniqueReference,
+		Reference: f.Reference, Description: f.Description, Metadata: f.Metadata, Priority: f.Priority,
+	}
+}
