@@ -34,6 +34,7 @@ func (s *Server) lookUpKey(ctx context.Context, key string) (store.Account, erro
 	account, err := s.store.Authenticate(ctx, key)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
+		s.keys.forget(key)
 		return account, errUnauthorized
 	case err == nil:
 		s.keys.put(key, cachedKey{account: account, checked: asked})
@@ -75,4 +76,11 @@ func (k *keyCache) put(key string, cached cachedKey) {
 		k.keys = map[string]cachedKey{}
 	}
 	k.keys[key] = cached
+}
+
+// forget keeps a key that was refused once from working again.
+func (k *keyCache) forget(key string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	delete(k.keys, key)
 }

@@ -48,11 +48,11 @@ func (s shape) has(name string) bool {
 
 func readBody(c echo.Context, limit int64) ([]byte, error) {
 	if c.Request().ContentLength > limit {
-		return nil, errTooLarge
+		return nil, tooLarge(limit)
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(c.Response().Writer, c.Request().Body, limit))
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return nil, errTooLarge
+		return nil, tooLarge(limit)
 	}
 	if err != nil {
 		return nil, errSlowBody
@@ -100,6 +100,9 @@ func decodeRequest(kind payment.Kind, body []byte) (payment.Request, error) {
 	}
 	if req.SavePaymentMethod && !slices.Contains(given, "customer") {
 		fault("savePaymentMethod", "needs customer")
+	}
+	if req.SavePaymentMethod && req.OffSession {
+		fault("savePaymentMethod", "cannot be combined with offSession, because Stripe saves a method only while the payer is present")
 	}
 	if req.UniqueReference && !slices.Contains(given, "reference") {
 		fault("uniqueReference", "needs reference")

@@ -36,7 +36,7 @@ var fields = map[string]field{
 	"amount":                    into(amount, func(r *payment.Request, v int64) { r.Amount = v }),
 	"currency":                  into(currencyCode, func(r *payment.Request, v string) { r.Currency = v }),
 	"paymentMethodToken":        into(token, func(r *payment.Request, v string) { r.PaymentMethodToken = v }),
-	"customer":                  into(providerID, func(r *payment.Request, v string) { r.Customer = v }),
+	"customer":                  into(identifier, func(r *payment.Request, v string) { r.Customer = v }),
 	"offSession":                into(boolean, func(r *payment.Request, v bool) { r.OffSession = v }),
 	"savePaymentMethod":         into(boolean, func(r *payment.Request, v bool) { r.SavePaymentMethod = v }),
 	"statementDescriptorSuffix": into(text(maxText), func(r *payment.Request, v string) { r.StatementDescriptorSuffix = v }),
@@ -44,7 +44,7 @@ var fields = map[string]field{
 	"returnUrl":                 into(returnURL, func(r *payment.Request, v string) { r.ReturnURL = v }),
 	"sendWithin":                into(seconds, func(r *payment.Request, v time.Duration) { r.SendWithin = v }),
 	"chargeId":                  into(chargeID, func(r *payment.Request, v payment.ID) { r.ChargeID = v }),
-	"destination":               into(providerID, func(r *payment.Request, v string) { r.Destination = v }),
+	"destination":               into(identifier, func(r *payment.Request, v string) { r.Destination = v }),
 	"reference":                 into(text(maxText), func(r *payment.Request, v string) { r.Reference = v }),
 	"uniqueReference":           into(boolean, func(r *payment.Request, v bool) { r.UniqueReference = v }),
 	"description":               into(text(maxDescription), func(r *payment.Request, v string) { r.Description = v }),
@@ -114,10 +114,10 @@ func currencyCode(value jsontext.Value) (string, error) {
 	return strings.ToLower(code), nil
 }
 
-func providerID(value jsontext.Value) (string, error) {
+func identifier(value jsontext.Value) (string, error) {
 	id, err := text(maxText)(value)
 	if err == nil && strings.ContainsFunc(id, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }) {
-		err = errors.New("must be the provider's id, without white space or invisible characters")
+		err = errors.New("must be an id, without white space or invisible characters")
 	}
 	return id, err
 }
@@ -127,7 +127,7 @@ func providerID(value jsontext.Value) (string, error) {
 var cardNumber = regexp.MustCompile(`^(?:\PL*?\pN){12}`)
 
 func token(value jsontext.Value) (string, error) {
-	id, err := providerID(value)
+	id, err := identifier(value)
 	if cardNumber.MatchString(id) {
 		return "", errors.New("looks like a card number, which payonce must never see: send the pm_ id that Stripe.js returns")
 	}
@@ -146,7 +146,7 @@ func returnURL(value jsontext.Value) (string, error) {
 }
 
 func chargeID(value jsontext.Value) (payment.ID, error) {
-	given, err := text(maxText)(value)
+	given, err := identifier(value)
 	if err != nil || given == "" {
 		return payment.ID{}, err
 	}

@@ -75,11 +75,14 @@ func (s *Server) recovering(c echo.Context, next echo.HandlerFunc) (err error) {
 	return next(c)
 }
 
-// admit takes a place among the requests in flight, or refuses at once.
-func (s *Server) admit() (leave func(), err error) {
+// places bounds the requests in flight.
+type places chan struct{}
+
+// take claims a place, or refuses at once.
+func (p places) take() (leave func(), err error) {
 	select {
-	case s.inFlight <- struct{}{}:
-		return sync.OnceFunc(func() { <-s.inFlight }), nil
+	case p <- struct{}{}:
+		return sync.OnceFunc(func() { <-p }), nil
 	default:
 		return nil, errOverloaded
 	}

@@ -11,13 +11,18 @@ import (
 	"github.com/payonce/payonce/provider"
 )
 
-// maxNotice is generous because the provider sends events about anything.
-const maxNotice = 256 << 10
+const (
+	// maxNotice is generous because the provider sends events about anything.
+	maxNotice = 256 << 10
+	// maxNotices in flight are counted apart from other requests. Their bodies are
+	// read before the sender is known, and must not crowd out payments.
+	maxNotices = 256
+)
 
 // receiveNotice handles the provider's webhook, and acknowledges an event only
 // once it is stored.
 func (s *Server) receiveNotice(c echo.Context) error {
-	leave, err := s.admit()
+	leave, err := s.notices.take()
 	if err != nil {
 		return err
 	}

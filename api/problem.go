@@ -2,6 +2,7 @@ package api
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -23,8 +24,6 @@ var (
 		"Nothing is at this URL for this account. If payonce gave you the URL, send the original request again under the same idempotency key.")
 	errMethod = payment.NewProblem(http.StatusMethodNotAllowed, "method_not_allowed",
 		"Use a method from the Allow header.")
-	errTooLarge = payment.NewProblem(http.StatusRequestEntityTooLarge, "request_too_large",
-		"The body is too large. Keep it within 64 KiB.")
 	errSlowBody = payment.NewProblem(http.StatusRequestTimeout, "request_timeout",
 		"The body did not arrive whole. "+sameKey)
 	errInternal = payment.NewProblem(http.StatusInternalServerError, "internal",
@@ -34,6 +33,11 @@ var (
 	errOverloaded = payment.NewProblem(http.StatusServiceUnavailable, "overloaded",
 		"Too many requests are in flight. "+sameKey)
 )
+
+func tooLarge(limit int64) *payment.Problem {
+	return payment.NewProblem(http.StatusRequestEntityTooLarge, "request_too_large",
+		fmt.Sprintf("The body is too large. Keep it within %d KiB.", limit>>10))
+}
 
 func invalidRequest(faults ...payment.FieldError) *payment.Problem {
 	first := faults[0]

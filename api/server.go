@@ -50,7 +50,8 @@ type Server struct {
 	echo     *echo.Echo
 	keys     keyCache
 	waiters  waiters
-	inFlight chan struct{}
+	inFlight places
+	notices  places
 	// stopping releases the waiters at shutdown.
 	stopping chan struct{}
 }
@@ -59,7 +60,7 @@ type Server struct {
 func New(st *store.Store, config Config) *Server {
 	s := &Server{
 		config: config, store: st, log: config.Logger, echo: echo.New(),
-		inFlight: make(chan struct{}, MaxInFlight), stopping: make(chan struct{}),
+		inFlight: make(places, MaxInFlight), notices: make(places, maxNotices), stopping: make(chan struct{}),
 	}
 	e := s.echo
 	e.HTTPErrorHandler = s.writeError
@@ -104,7 +105,7 @@ type request struct {
 
 func (s *Server) route(kind payment.Kind, handle func(request) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		leave, err := s.admit()
+		leave, err := s.inFlight.take()
 		if err != nil {
 			return err
 		}

@@ -66,7 +66,7 @@ func (p *Payment) View() *View {
 	if !p.ChargeID.IsZero() {
 		v.ChargeID = FormatID(Charge, p.ChargeID)
 	}
-	if p.Status == RequiresAction {
+	if p.Status == RequiresAction && p.NextActionURL != "" {
 		v.NextAction = &NextAction{URL: p.NextActionURL}
 	}
 	if p.Status == Failed {
@@ -126,8 +126,11 @@ func (p *Payment) FinalResponse() Response {
 		return Response{Status: http.StatusCreated, Body: p.JSON()}
 	}
 	code, detail := "payment_failed", "The payment failed and no money moved."
-	if p.Status == Canceled {
+	switch {
+	case p.Status == Canceled:
 		code, detail = "payment_canceled", "The payment was canceled and no money moved."
+	case p.Kind == Cancellation:
+		detail = "The cancellation failed, so the charge may have been paid: read it."
 	}
 	problem := NewProblem(http.StatusPaymentRequired, code, detail+" To try again, use a new idempotency key.")
 	return Response{Status: problem.Status, Body: problem.About(p).JSON()}
