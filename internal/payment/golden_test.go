@@ -1,0 +1,90 @@
+package payment
+
+import (
+	"encoding/hex"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// The values in this file are in databases and at the provider. If one changes,
+// old keys stop replaying or are paid again. The hashes can be checked with
+// sha256sum.
+
+var (
+	anAccount = AccountID([]byte("0123456789abcdef"))
+	epoch     = time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
+)
+
+func TestIDsNeverChange(t *testing.T) {
+	t.Parallel()
+	const digits = "3ba746169e3e0cbc2d31c25b577556b2" // Of "0123456789abcdeforder-1001".
+	id := NewID(anAccount, "order-1001")
+	for kind, prefix := range map[Kind]string{Charge: "ch_", Capture: "cap_", Cancellation: "can_", Refund: "re_", Payout: "po_", Transfer: "tr_"} {
+		assert.Equal(t, prefix+digits, FormatID(kind, id))
+		parsedKind, parsed, ok := ParseID(prefix + digits)
+		assert.True(t, ok)
+		assert.Equal(t, kind, parsedKind)
+		assert.Equal(t, id, parsed)
+	}
+	for _, malformed := range []string{"", digits, "_" + digits, "pi_" + digits, "ch_" + digits[2:], "ch_" + digits + "00"} {
+		_, _, ok := ParseID(malformed)
+		assert.False(t, ok, malformed)
+	}
+}
+
+func TestProviderKeysNeverChange(t *testing.T) {
+	t.Parallel()
+	p := Payment{ID: NewID(anAccount, "order-1001")}
+	assert.Equal(t, "payonce-3ba746169e3e0cbc2d31c25b577556b2-prepare-0", p.ProviderKey(OpPrepare))
+	assert.Equal(t, "payonce-3ba746169e3e0cbc2d31c25b577556b2-send-0", p.ProviderKey(OpSend))
+	p.Step = 2
+	assert.Equal(t, "payonce-3ba746169e3e0cbc2d31c25b577556b2-void-2", p.ProviderKey(OpVoid))
+}
+
+func TestStoredIntentsAndDigestsNeverChange(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		intent         Intent
+		stored, digest string
+	}{
+		{
+			Intent{Kind: Charge, Amount: 4200, Currency: "usd", PaymentMethodToken: "tok_abc123"},
+			`{"endpoint":"charge","amount":4200,"currency":"usd","paymentMethodToken":"tok_abc123"}`,
+			"95911e6895832312eca14c0759995b1c7b9f447ea6c751f96ad61ad1ea01aec0",
+		},
+		{
+			Intent{
+				Kind: Charge, Amount: MaxAmount, Currency: "eur", PaymentMethodToken: "pm_1", Customer: "cus_1", OffSession: true,
+				SavePaymentMethod: true, StatementDescriptorSuffix: "SHOP", Hold: true, ReturnURL: "https://a.example/?b&c",
+				ChargeID: ID{1}, Destination: "acct_1", Reference: "inv-7", Description: "<é>\"\\\n\x01",
+			},
+			`{"endpoint":"charge","amount":999999999999,"currency":"eur","paymentMethodToken":"pm_1","customer":"cus_1","offSession":true,` +
+				`"savePaymentMethod":true,"statementDescriptorSuffix":"SHOP","hold":true,"returnUrl":"https://a.example/?b&c",` +
+				`"chargeId":"01000000000000000000000000000000","destination":"acct_1","reference":"inv-7","description":"<é>\"\\\n\u0001"}`,
+			"35060cfe53e02ed2f840931571241e844b4a6eee9a34ed77d600be0c8c58c06a",
+		},
+	} {
+		digest := c.intent.Digest()
+		assert.Equal(t, c.stored, string(c.intent.Encode()))
+		assert.Equal(t, c.digest, hex.EncodeToString(digest[:]))
+		decoded, err := DecodeIntent([]byte(c.stored))
+		require.NoError(t, err)
+		assert.Equal(t, c.intent, decoded)
+	}
+}
+
+func TestStoredNamesNeverChange(t *testing.T) {
+	t.Parallel()
+	assert.Equal(t, []Kind{"charge", "capture", "cancellation", "refund", "payout", "transfer"}, Kinds())
+	assert.Equal(t, []Scope{"charges", "refunds", "payouts", "transfers"}, Scopes())
+	assert.Equal(t, []Status{"pending", "unknown", "requires_action", "processing", "authorized", "succeeded", "failed", "canceled"}, Statuses())
+}
+
+func TestIntentOfANewerVersionIsNotHalfRead(t *testing.T) {
+	t.Parallel()
+	_, err := DecodeIntent([]byte(`{"endpoint":"charge","amount":1,"installments":3}`))
+	assert.ErrorContains(t, err, "installments")
+}

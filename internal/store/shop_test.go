@@ -1,0 +1,108 @@
+package store_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/payonce/payonce/internal/harness"
+	"github.com/payonce/payonce/internal/payment"
+)
+
+// shop is a system with nothing running, and its account.
+type shop struct {
+	*harness.System
+	t       *testing.T
+	account payment.AccountID
+}
+
+func openShop(t *testing.T) *shop {
+	t.Helper()
+	s := harness.New(t, harness.Options{})
+	account, err := s.Store.Account(t.Context(), "shop")
+	require.NoError(t, err)
+	return &shop{System: s, t: t, account: account.ID}
+}
+
+func chargeRequest(amount int64) payment.Request {
+	return payment.Request{Intent: payment.Intent{Kind: payment.Charge, Amount: amount, Currency: "usd", PaymentMethodToken: "pm_1"}}
+}
+
+func refundRequest(charge payment.Payment, amount int64) payment.Request {
+	return payment.Request{Intent: payment.Intent{Kind: payment.Refund, Amount: amount, ChargeID: charge.ID}}
+}
+
+// draft is a payment that has not been accepted yet.
+func (s *shop) draft(key string, req payment.Request) payment.Payment {
+	return payment.New(s.account, key, req, s.Store.Now())
+}
+
+func (s *shop) accept(key string, req payment.Request) payment.Payment {
+	s.t.Helper()
+	accepted, err := s.Store.Accept(s.t.Context(), s.account, key, req)
+	require.NoError(s.t, err)
+	return accepted.Payment
+}
+
+// work runs a worker until no payment is open.
+func (s *shop) work() {
+	s.t.Helper()
+	worker, conn := s.StartWorker(), s.connect()
+	require.Eventually(s.t, func() bool {
+		var open bool
+		err := conn.QueryRow(s.t.Context(), "SELECT EXISTS (SELECT FROM payments WHERE finished_at IS NULL)").Scan(&open)
+		return err == nil && !open
+	}, harness.Patience, 20*time.Millisecond)
+	require.NoError(s.t, worker.Stop())
+}
+
+// paidCharge returns a charge of 100 that has succeeded.
+func (s *shop) paidCharge() payment.Payment {
+	s.t.Helper()
+	s.accept("charge", chargeRequest(100))
+	s.work()
+	return s.accept("charge", chargeRequest(100))
+}
+
+// assertMoved checks the amounts in the simulator's whole record.
+func (s *shop) assertMoved(want ...int64) {
+	s.t.Helper()
+	var moved []int64
+	for movement := range s.Simulator.EachMovement() {
+		moved = append(moved, movement.Amount)
+	}
+	assert.ElementsMatch(s.t, want, moved, "the simulator's record")
+}
+
+func (s *shop) connect() *pgx.Conn {
+	s.t.Helper()
+	conn, err := pgx.Connect(s.t.Context(), s.DatabaseURL)
+	require.NoError(s.t, err)
+	s.t.Cleanup(func() { _ = conn.Close(context.Background()) })
+	return conn
+}
+
+// session runs statements on a new connection. A transaction that they begin
+// stays open until end is called.
+func (s *shop) session(sql string) (end func()) {
+	s.t.Helper()
+	conn := s.connect()
+	_, err := conn.Exec(s.t.Context(), sql)
+	require.NoError(s.t, err)
+	return func() { require.NoError(s.t, conn.Close(s.t.Context())) }
+}
+
+// column returns a query's one column of text.
+func (s *shop) column(sql string) []string {
+	s.t.Helper()
+	conn := s.connect()
+	defer conn.Close(s.t.Context())
+	rows, _ := conn.Query(s.t.Context(), sql)
+	values, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	require.NoError(s.t, err)
+	return values
+}
