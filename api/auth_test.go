@@ -1,0 +1,113 @@
+package api_test
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/payonce/payonce/internal/harness"
+	"github.com/payonce/payonce/internal/payment"
+)
+
+// newAccount returns the API key of an account that has one scope.
+func newAccount(t *testing.T, s *harness.System, scope payment.Scope) string {
+	t.Helper()
+	key, err := s.Store.CreateAccount(t.Context(), "only "+string(scope), []payment.Scope{scope})
+	require.NoError(t, err)
+	return key
+}
+
+func TestEveryEndpointNeedsAValidKey(t *testing.T) {
+	t.Parallel()
+	s := harness.New(t, harness.Options{})
+	anonymous := s.StartAPI().As("")
+
+	for _, kind := range payment.Kinds() {
+		one := kind.Path() + "/" + payment.FormatID(kind, payment.ID{1})
+		for _, answer := range []harness.Answer{
+			anonymous.Post(kind.Path(), "key", plainCharge), anonymous.Get(kind.Path()), anonymous.Get(one), anonymous.Get(one + "/events"),
+		} {
+			assertProblem(t, answer, http.StatusUnauthorized, "unauthorized")
+			assert.Equal(t, "Bearer", answer.Header.Get("WWW-Authenticate"))
+		}
+	}
+	for _, header := range []string{"Bearer", "Bearer wrong", "Bearer " + s.APIKey + "x", "Bearer \xff", "Basic " + s.APIKey, s.APIKey} {
+		assertProblem(t, anonymous.Get(charges, "Authorization", header), http.StatusUnauthorized, "unauthorized")
+	}
+	assert.Equal(t, http.StatusOK, anonymous.Get(charges, "Authorization", "bearer  "+s.APIKey).Status)
+	assert.NotContains(t, s.Log.String(), s.APIKey)
+	assert.Zero(t, countRows(t, openDatabase(t, s), "api_keys k WHERE strpos(k::text, '"+s.APIKey+"') > 0"))
+}
+
+func TestScopesGuardSubmittingAndNotReading(t *testing.T) {
+	t.Parallel()
+	s := harness.New(t, harness.Options{})
+	a := s.StartAPI()
+	needs := map[string]payment.Scope{
+		charges: "charges", captures: "charges", cancellations: "charges", refunds: "refunds", payouts: "payouts", transfers: "transfers",
+	}
+	for _, scope := range payment.Scopes() {
+		client := a.As(newAccount(t, s, scope))
+		for path, needed := range needs {
+			if answer := client.Post(path, "key", "{}"); scope == needed {
+				assertProblem(t, answer, http.StatusBadRequest, "invalid_request")
+			} else {
+				assertProblem(t, answer, http.StatusForbidden, "forbidden")
+				assert.Contains(t, answer.Problem.Detail, needed)
+			}
+			assert.Equal(t, http.StatusOK, client.Get(path).Status)
+		}
+	}
+}
+
+func TestAccountsShareNeitherKeysNorPayments(t *testing.T) {
+	t.Parallel()
+	s, a := harness.Start(t, harness.Options{})
+	b := a.As(newAccount(t, s, payment.ScopeCharges))
+	own := map[*harness.API]payment.View{
+		a: a.Settle(charges, "key", heldCharge, payment.Authorized),
+		b: b.Settle(charges, "key", heldCharge, payment.Authorized),
+	}
+
+	for client, other := range map[*harness.API]*harness.API{a: b, b: a} {
+		theirs := own[other]
+		assertProblem(t, client.Get(theirs.StatusURL), http.StatusNotFound, "not_found")
+		assertProblem(t, client.Get(theirs.StatusURL+"/events"), http.StatusNotFound, "not_found")
+		assertProblem(t, client.Get(charges+"?cursor="+theirs.ID), http.StatusBadRequest, "invalid_request")
+		assertProblem(t, client.Post(captures, "capture", against(theirs)), http.StatusUnprocessableEntity, "charge_not_found")
+		assert.Equal(t, []payment.View{own[client]}, listPage(t, client, charges).Data)
+	}
+	for client, charge := range own {
+		client.Settle(captures, "capture", against(charge), payment.Succeeded)
+		assert.Len(t, s.Movements(charge.ID), 1)
+	}
+	assertMoved(t, s, "capture 4200 usd", "capture 4200 usd")
+}
+
+func TestRevokedKeyStopsAndItsSuccessorReplays(t *testing.T) {
+	t.Parallel()
+	s, a := harness.Start(t, harness.Options{})
+	b := s.StartAPI()
+	a.Settle(charges, "key", plainCharge, payment.Succeeded)
+	first := b.Post(charges, "key", plainCharge)
+
+	successor, err := s.Store.CreateAPIKey(t.Context(), "shop")
+	require.NoError(t, err)
+	require.NoError(t, s.Store.RevokeAPIKey(t.Context(), s.APIKey))
+	revoked := time.Now()
+
+	for _, client := range []*harness.API{a, b} {
+		waitFor(t, "the key to stop working", func() bool {
+			sent := time.Since(revoked)
+			refused := client.Get(charges).Status == http.StatusUnauthorized
+			assert.True(t, refused || sent < 5*time.Second, "it still worked after %s", sent)
+			return refused
+		})
+		assertProblem(t, client.Post(charges, "another", plainCharge), http.StatusUnauthorized, "unauthorized")
+		assertReplays(t, first, client.As(successor).Post(charges, "key", plainCharge))
+	}
+	assertMoved(t, s, "charge 4200 usd")
+}

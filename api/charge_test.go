@@ -1,0 +1,262 @@
+package api_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/payonce/payonce/internal/harness"
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/provider/sim"
+)
+
+func TestChargeSettlesAndReplaysAcrossARestart(t *testing.T) {
+	t.Parallel()
+	const key = "8f14e45f-ceea-467e-9926-example-uuid"
+	s := harness.New(t, harness.Options{})
+	a, worker := s.StartAPI(), s.StartWorker()
+
+	accepted := a.Post(charges, key, plainCharge)
+	require.Equal(t, http.StatusAccepted, accepted.Status, accepted.Body)
+	assert.Regexp(t, `^ch_[0-9a-f]{32}$`, accepted.Payment.ID)
+	assert.Equal(t, payment.Pending, accepted.Payment.Status)
+	assert.Equal(t, charges+"/"+accepted.Payment.ID, accepted.Header.Get("Location"))
+	assert.Equal(t, "1", accepted.Header.Get("Retry-After"))
+
+	paid := a.Await(accepted.Payment.StatusURL, payment.Succeeded)
+	assert.Equal(t, new(int64(4200)), paid.AmountCaptured)
+	assert.Empty(t, a.Get(paid.StatusURL).Header.Get("Retry-After"))
+	first := a.Post(charges, key, plainCharge)
+	assert.Equal(t, http.StatusCreated, first.Status)
+	assert.Equal(t, paid, first.Payment)
+
+	require.NoError(t, a.Stop())
+	require.NoError(t, worker.Stop())
+	s.StartWorker()
+	assertReplays(t, first, s.StartAPI().Post(charges, key, plainCharge))
+	assertMoved(t, s, "charge 4200 usd")
+	assert.Equal(t, paid.ProviderReference, s.Movements(paid.ID)[0].ID)
+}
+
+func TestTwoHundredRequestsUnderOneKeyChargeOnce(t *testing.T) {
+	t.Parallel()
+	s, a := harness.Start(t, harness.Options{})
+	apis := []*harness.API{a, s.StartAPI()}
+	s.StartWorker()
+
+	answers := atOnce(200, func(i int) harness.Answer { return apis[i%2].Post(charges, "key", plainCharge) })
+
+	winner := soleWinner(t, answers, "idempotency_key_in_progress", "")
+	for _, answer := range answers {
+		assert.Equal(t, winner.StatusURL, answer.Header.Get("Location"))
+	}
+	a.Await(winner.StatusURL, payment.Succeeded)
+	assertMoved(t, s, "charge 4200 usd")
+}
+
+func TestChargeStaysPendingUntilAWorkerStarts(t *testing.T) {
+	t.Parallel()
+	s := harness.New(t, harness.Options{})
+	a := s.StartAPI()
+	charge := a.Settle(charges, "key", plainCharge, payment.Pending)
+
+	repeat := a.Post(charges, "key", plainCharge)
+	assertProblem(t, repeat, http.StatusConflict, "idempotency_key_in_progress")
+	assert.Equal(t, "1", repeat.Header.Get("Retry-After"))
+	assert.Equal(t, charge.StatusURL, repeat.Problem.StatusURL)
+	assert.Equal(t, charge, repeat.Payment)
+	assert.Equal(t, "1", a.Get(charge.StatusURL).Header.Get("Retry-After"))
+	assert.Zero(t, s.Simulator.Counts().Calls)
+
+	s.StartWorker()
+	a.Await(charge.StatusURL, payment.Succeeded)
+	assertMoved(t, s, "charge 4200 usd")
+}
+
+func TestRefusedChargeReplaysAsTheSame402(t *testing.T) {
+	t.Parallel()
+	s, a := harness.Start(t, harness.Options{})
+	for token, code := range map[string]payment.FailureCode{
+		sim.TokenDeclined:               payment.Declined,
+		sim.TokenInsufficientFunds:      payment.Declined,
+		sim.TokenAuthenticationRequired: payment.AuthenticationRequired,
+		sim.TokenUnknown:                payment.PaymentMethodInvalid,
+	} {
+		assert.Equal(t, code, a.Settle(charges, token, chargeWith(token), payment.Failed).Failure.Code, token)
+		first := a.Post(charges, token, chargeWith(token))
+		assertProblem(t, first, http.StatusPaymentRequired, "payment_failed")
+		assertReplays(t, first, a.Post(charges, token, chargeWith(token)))
+	}
+	poor := a.Post(charges, sim.TokenInsufficientFunds, chargeWith(sim.TokenInsufficientFunds))
+	assert.Equal(t, "insufficient_funds", poor.Payment.Failure.DeclineCode)
+
+	assertMoved(t, s)
+	require.Len(t, s.Simulator.Objects(sim.Intent), 4)
+	for _, intent := range s.Simulator.Objects(sim.Intent) {
+		assert.Equal(t, sim.Canceled, intent.Status, "a failed charge leaves nothing that could be paid")
+	}
+}
+
+func TestKeyWithAnotherIntentIsRefusedAtEveryAge(t *testing.T) {
+	t.Parallel()
+	s := harness.New(t, harness.Options{})
+	a := s.StartAPI()
+	charge := a.Settle(charges, "key", plainCharge, payment.Pending)
+	assertRefused := func() {
+		for body, fields := range map[string][]string{
+			strings.Replace(plainCharge, "4200", "4201", 1): {"amount"},
+			strings.Replace(plainCharge, "usd", "eur", 1):   {"currency"},
+			extend(chargeWith("pm_2"), `"reference": "a"`):  {"paymentMethodToken", "reference"},
+			heldCharge: {"capture"},
+		} {
+			answer := a.Post(charges, "key", body)
+			assertProblem(t, answer, http.StatusUnprocessableEntity, "idempotency_key_reused")
+			assert.Equal(t, fields, answer.Problem.Fields)
+			assert.Equal(t, charge.StatusURL, answer.Header.Get("Location"))
+			assert.Equal(t, charge.ID, answer.Payment.ID)
+		}
+		elsewhere := a.Post(payouts, "key", `{"amount": 4200, "currency": "usd"}`)
+		assertProblem(t, elsewhere, http.StatusUnprocessableEntity, "idempotency_key_reused")
+		assert.Contains(t, elsewhere.Problem.Fields, "endpoint")
+	}
+
+	assertRefused()
+	s.StartWorker()
+	a.Await(charge.StatusURL, payment.Succeeded)
+	assertRefused()
+	s.Advance(365 * 24 * time.Hour)
+	assertRefused()
+	assertMoved(t, s, "charge 4200 usd")
+}
+
+func TestSameIntentReplaysHoweverItIsWritten(t *testing.T) {
+	t.Parallel()
+	s, a := harness.Start(t, harness.Options{})
+	a.Settle(charges, "key", extend(plainCharge, `"metadata": {"trace": "first"}`), payment.Succeeded)
+	first := a.Post(charges, "key", plainCharge)
+	assert.Equal(t, payment.Metadata{"trace": "first"}, first.Payment.Metadata)
+
+	for _, body := range []string{
+		`{"paymentMethodToken":"tok_abc123","currency":"USD","amount":4200}`,
+		"\uFEFF{\r\n\t\"amount\": 4200,\r\n\t\"currency\": \"uSd\",\r\n\t\"paymentMethodToken\": \"tok\\u005fabc123\"\r\n}\r\n",
+		extend(plainCharge, `"metadata": {"trace": "second"}`, `"priority": "low"`, `"sendWithin": 5`),
+		extend(plainCharge, `"capture": true`, `"offSession": false`, `"customer": null`, `"description": ""`),
+	} {
+		assertReplays(t, first, a.Post(charges, "key", body))
+	}
+	assertReplays(t, first, a.Post(charges, `"key"`, plainCharge))
+	assertReplays(t, first, a.Post(charges+"/", "key", plainCharge, "Content-Type", "application/x-www-form-urlencoded"))
+	assertMoved(t, s, "charge 4200 usd")
+}
+
+func TestSameBodyUnderTwoKeysChargesTwice(t *testing.T) {
+	t.Parallel()
+	s, a := harness.Start(t, harness.Options{})
+	a.Settle(charges, "key", plainCharge, payment.Succeeded)
+	a.Settle(charges, "KEY", plainCharge, payment.Succeeded)
+	assertMoved(t, s, "charge 4200 usd", "charge 4200 usd")
+}
+
+func TestFailedJobInsertClaimsNoKey(t *testing.T) {
+	t.Parallel()
+	s, a := harness.Start(t, harness.Options{})
+	conn := openDatabase(t, s)
+	execSQL(t, conn, "ALTER TABLE river_job ADD CONSTRAINT broken CHECK (kind <> 'payment')")
+
+	assertProblem(t, a.Post(charges, "key", declinedCharge), http.StatusInternalServerError, "internal")
+	assert.Zero(t, countRows(t, conn, "payments"))
+
+	execSQL(t, conn, "ALTER TABLE river_job DROP CONSTRAINT broken")
+	a.Settle(charges, "key", plainCharge, payment.Succeeded)
+	assertMoved(t, s, "charge 4200 usd")
+}
+
+func TestFinishedKeyExpiresAndNeverChargesAgain(t *testing.T) {
+	t.Parallel()
+	s, a := harness.Start(t, harness.Options{})
+	charge := a.Settle(charges, "key", plainCharge, payment.Succeeded)
+	first := a.Post(charges, "key", plainCharge)
+	assertExpired := func() {
+		answer := a.Post(charges, "key", plainCharge)
+		assertProblem(t, answer, http.StatusGone, "idempotency_key_expired")
+		assert.Equal(t, charge.StatusURL, answer.Header.Get("Location"))
+		assert.Equal(t, charge, answer.Payment)
+	}
+
+	skipAhead(t, s, 47*time.Hour) // Across midnight, and past the provider's memory.
+	require.NoError(t, s.Store.DropKeyPartitions(t.Context(), s.KeyRetention))
+	assertReplays(t, first, a.Post(charges, "key", plainCharge))
+
+	skipAhead(t, s, 2*time.Hour)
+	assertExpired()
+
+	skipAhead(t, s, 48*time.Hour)
+	require.NoError(t, s.Store.DropKeyPartitions(t.Context(), s.KeyRetention))
+	require.Zero(t, countRows(t, openDatabase(t, s), "idempotency_keys"))
+	assertExpired()
+
+	s.KeyRetention = 365 * 24 * time.Hour // A longer retention cannot bring the row back.
+	a = s.StartAPI()
+	assertExpired()
+	assertMoved(t, s, "charge 4200 usd")
+}
+
+func TestAPIAcceptsForAMonthWithNoWorker(t *testing.T) {
+	t.Parallel()
+	s := harness.New(t, harness.Options{})
+	a := s.StartAPI()
+	old := a.Settle(charges, "old", plainCharge, payment.Pending)
+
+	s.Advance(31 * 24 * time.Hour)
+	assertProblem(t, a.Post(charges, "old", plainCharge), http.StatusConflict, "idempotency_key_in_progress")
+	recent := a.Settle(charges, "new", plainCharge, payment.Pending)
+
+	s.StartWorker()
+	a.Await(old.StatusURL, payment.Succeeded)
+	a.Await(recent.StatusURL, payment.Succeeded)
+	assert.Equal(t, http.StatusCreated, a.Post(charges, "old", plainCharge).Status, "retention counts from the finish")
+	assertMoved(t, s, "charge 4200 usd", "charge 4200 usd")
+}
+
+func TestUniqueReferencePaysAnInvoiceOnce(t *testing.T) {
+	t.Parallel()
+	s, a := harness.Start(t, harness.Options{})
+	apis := []*harness.API{a, s.StartAPI()}
+	const invoice = `"reference": "inv-7", "uniqueReference": true`
+	a.Settle(charges, "declined", extend(declinedCharge, invoice), payment.Failed)
+
+	answers := atOnce(50, func(i int) harness.Answer { return apis[i%2].Post(charges, nthKey(i), extend(plainCharge, invoice)) })
+
+	winner := soleWinner(t, answers, "reference_in_use")
+	for _, answer := range answers {
+		assert.Equal(t, winner.ID, answer.Payment.ID, "a refusal names the payment that has the reference")
+	}
+	a.Await(winner.StatusURL, payment.Succeeded)
+	assertProblem(t, a.Post(charges, "late", extend(plainCharge, invoice)), http.StatusUnprocessableEntity, "reference_in_use")
+	assertMoved(t, s, "charge 4200 usd")
+
+	// It binds only payments of one account and kind that ask for it.
+	a.Settle(charges, "late", extend(plainCharge, `"reference": "inv-7"`), payment.Succeeded)
+	a.Settle(payouts, "payout", extend(plainPayout, invoice), payment.Succeeded)
+	a.As(newAccount(t, s, payment.ScopeCharges)).Settle(charges, "key", extend(plainCharge, invoice), payment.Succeeded)
+	assertMoved(t, s, "charge 4200 usd", "charge 4200 usd", "charge 4200 usd", "payout 900 usd")
+}
+
+func TestRacingTwinsAreNeverTakenForRivals(t *testing.T) {
+	t.Parallel()
+	s, a := harness.Start(t, harness.Options{})
+	apis := []*harness.API{a, s.StartAPI(), s.StartAPI()}
+	race := func(path, body string, status payment.Status) payment.View {
+		answers := atOnce(30, func(i int) harness.Answer { return apis[i%3].Post(path, path, body) })
+		return a.Await(soleWinner(t, answers, "idempotency_key_in_progress", "").StatusURL, status)
+	}
+
+	charge := race(charges, extend(heldCharge, `"reference": "inv-7", "uniqueReference": true`), payment.Authorized)
+	race(captures, against(charge), payment.Succeeded)
+	race(refunds, against(charge), payment.Succeeded)
+	assertMoved(t, s, "capture 4200 usd", "refund 4200 usd")
+}

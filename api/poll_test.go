@@ -1,0 +1,73 @@
+package api_test
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/payonce/payonce/internal/harness"
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/provider/sim"
+)
+
+// The simulator sends no webhooks in these tests.
+
+func TestPollingSettlesAChallenge(t *testing.T) {
+	t.Parallel()
+	s, a := harness.Start(t, harness.Options{})
+	approved := a.Settle(charges, "approved", challengedCharge, payment.RequiresAction)
+	refused := a.Settle(charges, "refused", challengedCharge, payment.RequiresAction)
+	require.NotNil(t, approved.NextAction)
+	assert.Equal(t, s.SimURL+"/sim/challenge/"+approved.ProviderReference, approved.NextAction.URL)
+	repeat := a.Post(charges, "approved", challengedCharge)
+	assertProblem(t, repeat, http.StatusConflict, "idempotency_key_in_progress")
+	assert.Equal(t, approved.NextAction, repeat.Payment.NextAction)
+	assertMoved(t, s)
+
+	require.NoError(t, s.Simulator.CompleteChallenge(approved.ProviderReference, true))
+	require.NoError(t, s.Simulator.CompleteChallenge(refused.ProviderReference, false))
+
+	assert.Nil(t, a.Await(approved.StatusURL, payment.Succeeded).NextAction)
+	assert.Equal(t, payment.AuthenticationRequired, a.Await(refused.StatusURL, payment.Failed).Failure.Code)
+	assertIntentCanceled(t, s, refused)
+	assertMoved(t, s, "charge 4200 usd")
+}
+
+func TestUnansweredChallengeIsCanceledAfterAnHour(t *testing.T) {
+	t.Parallel()
+	s, a := harness.Start(t, harness.Options{})
+	charge := a.Settle(charges, "charge", challengedCharge, payment.RequiresAction)
+
+	waitFor(t, "the charge to end", func() bool {
+		s.Advance(time.Minute)
+		return !a.Get(charge.StatusURL).Payment.Status.Open()
+	})
+
+	canceled := a.Await(charge.StatusURL, payment.Canceled)
+	assert.GreaterOrEqual(t, canceled.UpdatedAt.Sub(charge.UpdatedAt), time.Hour)
+	assertIntentCanceled(t, s, canceled)
+}
+
+func TestPollingSettlesWhatIsProcessing(t *testing.T) {
+	t.Parallel()
+	s, a := harness.Start(t, byHand)
+	s.Simulator.SetStartPending(true)
+	paid := a.Settle(charges, "paid", chargeWith(sim.TokenSlowSettlement), payment.Processing)
+	bounced := a.Settle(charges, "bounced", chargeWith(sim.TokenSlowSettlement), payment.Processing)
+	payout := a.Settle(payouts, "payout", plainPayout, payment.Processing)
+	assertProblem(t, a.Post(cancellations, "cancel", against(paid)), http.StatusUnprocessableEntity, "charge_state_invalid")
+	assertMoved(t, s)
+
+	require.NoError(t, s.Simulator.Settle(paid.ProviderReference))
+	require.NoError(t, s.Simulator.Fail(bounced.ProviderReference))
+	require.NoError(t, s.Simulator.Settle(payout.ProviderReference))
+
+	a.Await(paid.StatusURL, payment.Succeeded)
+	a.Await(bounced.StatusURL, payment.Failed)
+	a.Await(payout.StatusURL, payment.Succeeded)
+	assertIntentCanceled(t, s, bounced)
+	assertMoved(t, s, "charge 4200 usd", "payout 900 usd")
+}
