@@ -31,7 +31,9 @@ CREATE TABLE webhook_events (
     created_at timestamptz NOT NULL
 );
 CREATE INDEX webhook_events_by_payment ON webhook_events (payment_id);
-CREATE INDEX webhook_events_by_age ON webhook_events (created_at, id);
+-- The condition always holds. It keeps a plan made while the table was empty
+-- from reading this whole index to find one id.
+CREATE INDEX webhook_events_by_age ON webhook_events (created_at, id) WHERE created_at IS NOT NULL;
 
 -- One event's way to one endpoint. These rows are the queue. They have no
 -- foreign keys, whose locks would let an operator's command hold up payments.

@@ -18,8 +18,11 @@ import (
 )
 
 const (
-	// pollInterval is the longest that a due delivery waits for an idle worker.
-	pollInterval = 250 * time.Millisecond
+	// A worker looks for due deliveries every busyPoll, and every quietPoll once
+	// it has found none for quietAfter.
+	busyPoll   = 200 * time.Millisecond
+	quietPoll  = time.Second
+	quietAfter = time.Minute
 	// gather lets results pile up, so that they share statements.
 	gather = 5 * time.Millisecond
 	// lease outlasts an attempt. It is how long a crash delays one.
@@ -39,6 +42,7 @@ type Dispatcher struct {
 	// receivers holds the endpoints that have attempts in flight or failures.
 	receivers map[string]*receiver
 	inFlight  int
+	startedAt time.Time // Of the latest attempt.
 	ended     chan store.AttemptResult
 	// unrecorded are results that the database does not have yet.
 	unrecorded []store.AttemptResult
@@ -71,11 +75,18 @@ func (d *Dispatcher) Run(ctx context.Context) {
 			for range len(d.ended) {
 				d.note(ctx, new(<-d.ended))
 			}
-		case <-time.After(pollInterval):
+		case <-time.After(d.pollInterval()):
 		case <-ctx.Done():
 		}
 	}
 	d.finish(context.WithoutCancel(ctx))
+}
+
+func (d *Dispatcher) pollInterval() time.Duration {
+	if time.Since(d.startedAt) < quietAfter {
+		return busyPoll
+	}
+	return quietPoll
 }
 
 func (d *Dispatcher) prune(ctx context.Context) {
@@ -121,7 +132,7 @@ func (d *Dispatcher) turn(ctx context.Context) error {
 			d.receivers[attempt.EndpointID] = &receiver{}
 		}
 		d.receivers[attempt.EndpointID].inFlight++
-		d.inFlight++
+		d.inFlight, d.startedAt = d.inFlight+1, time.Now()
 		go func() { d.ended <- d.attempt(ctx, attempt) }()
 	}
 	return errors.Join(append(errs, err)...)
