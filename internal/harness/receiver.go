@@ -49,6 +49,7 @@ type Receiver struct {
 // NewReceiver returns a receiver that accepts everything. Make it before any
 // worker, so that it closes after them.
 func NewReceiver(t testing.TB) *Receiver {
+	t.Helper()
 	r := &Receiver{t: t}
 	server := httptest.NewServer(http.HandlerFunc(r.serve))
 	t.Cleanup(server.Close)

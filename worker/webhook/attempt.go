@@ -114,7 +114,7 @@ func retryDelay(age, asked time.Duration) time.Duration {
 // retryAfter is the pause that a receiver asks for in seconds, or zero.
 func retryAfter(header http.Header) time.Duration {
 	seconds, _ := strconv.ParseUint(header.Get("Retry-After"), 10, 32) // 0 if malformed, the maximum if too large.
-	return time.Duration(seconds) * time.Second                        //nolint:gosec // 32 bits of seconds fit.
+	return time.Duration(seconds) * time.Second
 }
 
 // describe makes an error fit to store and log. It drops the URL, which can hold
