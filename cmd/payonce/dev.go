@@ -19,12 +19,13 @@ import (
 	"github.com/payonce/payonce/provider/sim"
 )
 
-const devAccount = "dev"
+// devName names the account and the operator.
+const devName = "dev"
 
 // devCommand has no database or Stripe settings, so it cannot reach real data.
 type devCommand struct {
 	Addr    string          `env:"PAYONCE_ADDR" default:"127.0.0.1:8080" help:"Where on loopback to serve the API."`
-	DataDir string          `default:".payonce" type:"path" help:"Where to keep the database, the simulator's state and the API key."`
+	DataDir string          `default:".payonce" type:"path" help:"Where to keep the database, the simulator's state and the keys."`
 	Worker  workerSettings  `embed:""`
 	Process processSettings `embed:""`
 }
@@ -54,7 +55,13 @@ func (c *devCommand) Run(ctx context.Context, term terminal) (err error) {
 	if err := migrations.Up(ctx, postgres.URL()); err != nil {
 		return err
 	}
-	key, err := c.apiKey(ctx, p.database)
+	var apiKey, operatorKey string
+	err = p.database.withStore(ctx, func(st *store.Store) (err error) {
+		if apiKey, err = c.apiKey(ctx, st); err == nil {
+			operatorKey, err = c.operatorKey(ctx, st)
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -76,13 +83,15 @@ func (c *devCommand) Run(ctx context.Context, term terminal) (err error) {
 	}
 	defer func() { err = errors.Join(err, stopSim()) }()
 
-	fmt.Fprintf(term.out, devBanner, apiURL, key, p.stripe.StripeURL, postgres.URL())
+	fmt.Fprintf(term.out, devBanner, apiURL, apiKey, p.stripe.StripeURL, postgres.URL(), "http://"+p.adminListener.Addr().String(), operatorKey)
 	return p.run(ctx)
 }
 
 const devBanner = `
 API: %[1]s
 API key: %[2]s
+Console: %[5]s
+Operator key: %[6]s
 Simulator: %[3]s/sim/movements
 Database: %[4]s
 
@@ -97,24 +106,37 @@ Make a charge, then paste it again to see the replay:
 
 // apiKey returns the key of the dev account. The database holds only its hash,
 // so the key is kept in a file, and replaced if it no longer works.
-func (c *devCommand) apiKey(ctx context.Context, database databaseSettings) (string, error) {
+func (c *devCommand) apiKey(ctx context.Context, st *store.Store) (string, error) {
 	path := filepath.Join(c.DataDir, "api-key")
 	key := readNote(path)
-	err := database.withStore(ctx, func(st *store.Store) error {
-		_, err := st.Authenticate(ctx, key)
-		if !errors.Is(err, store.ErrNotFound) {
-			return err
-		}
-		key, err = st.CreateAccount(ctx, devAccount, payment.Scopes())
-		if errors.Is(err, store.ErrAccountExists) {
-			key, err = st.CreateAPIKey(ctx, devAccount)
-		}
-		if err != nil {
-			return err
-		}
-		return writeNote(path, key)
-	})
-	return key, err
+	if _, err := st.Authenticate(ctx, key); !errors.Is(err, store.ErrNotFound) {
+		return key, err
+	}
+	key, err := st.CreateAccount(ctx, devName, payment.Scopes())
+	if errors.Is(err, store.ErrAccountExists) {
+		key, err = st.CreateAPIKey(ctx, devName)
+	}
+	if err != nil {
+		return "", err
+	}
+	return key, writeNote(path, key)
+}
+
+// operatorKey returns the key that opens the console, kept in the same way.
+func (c *devCommand) operatorKey(ctx context.Context, st *store.Store) (string, error) {
+	path := filepath.Join(c.DataDir, "operator-key")
+	key := readNote(path)
+	if _, err := st.OperatorByKey(ctx, key); !errors.Is(err, store.ErrNotFound) {
+		return key, err
+	}
+	if err := st.RevokeOperator(ctx, devName); err != nil && !errors.Is(err, store.ErrNotFound) {
+		return "", err
+	}
+	key, err := st.CreateOperator(ctx, devName, false)
+	if err != nil {
+		return "", err
+	}
+	return key, writeNote(path, key)
 }
 
 // listenAgain listens on addr or, if that is empty, on the port of the last

@@ -1,3 +1,87 @@
 package main
 
-type operatorCommands struct{}
+import (
+	"context"
+	"errors"
+	"fmt"
+	"text/tabwriter"
+
+	"github.com/payonce/payonce/internal/store"
+)
+
+type operatorCommands struct {
+	Operator operatorCommand `cmd:"" group:"Set up" help:"Manage the keys that open the console."`
+
+	Status  statusCommand  `cmd:"" group:"Operate" help:"Show throughput, the backlog, workers and what needs attention."`
+	Pause   pauseCommand   `cmd:"" group:"Operate" help:"Stop all calls that can move money. The API goes on accepting."`
+	Resume  resumeCommand  `cmd:"" group:"Operate" help:"Lift a pause."`
+	Recheck recheckCommand `cmd:"" group:"Operate" help:"Have a worker ask the provider about a payment now."`
+	Resolve resolveCommand `cmd:"" group:"Operate" help:"Give a verdict on an unknown payment. The provider's word comes first."`
+	Dismiss dismissCommand `cmd:"" group:"Operate" help:"Take a finding off the list of what needs attention."`
+}
+
+type operatorCommand struct {
+	Create operatorCreateCommand `cmd:"" help:"Make an operator, and print their key."`
+	List   operatorListCommand   `cmd:"" help:"List operators."`
+	Revoke operatorRevokeCommand `cmd:"" help:"End an operator's key and sessions at once."`
+}
+
+type operatorCreateCommand struct {
+	Name     string           `arg:"" help:"The person's name, as it is to appear in the record of actions."`
+	ReadOnly bool             `help:"Lets them see everything and change nothing."`
+	Database databaseSettings `embed:""`
+}
+
+func (c *operatorCreateCommand) Run(ctx context.Context, term terminal) error {
+	if err := checkName(c.Name); err != nil {
+		return err
+	}
+	return c.Database.withStore(ctx, func(st *store.Store) error {
+		key, err := st.CreateOperator(ctx, c.Name, c.ReadOnly)
+		if errors.Is(err, store.ErrOperatorExists) {
+			return fmt.Errorf("%w; to replace their key, run `payonce operator revoke` first", err)
+		}
+		return printSecret(term, key, err)
+	})
+}
+
+type operatorListCommand struct {
+	Database databaseSettings `embed:""`
+}
+
+func (c *operatorListCommand) Run(ctx context.Context, term terminal) error {
+	return c.Database.withStore(ctx, func(st *store.Store) error {
+		operators, err := st.Operators(ctx)
+		if err != nil {
+			return err
+		}
+		table := tabwriter.NewWriter(term.out, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "NAME\tACCESS\tCREATED\tREVOKED")
+		for _, operator := range operators {
+			access := "full"
+			if operator.ReadOnly {
+				access = "read-only"
+			}
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", operator.Name, access, formatTime(operator.CreatedAt), formatTime(operator.RevokedAt))
+		}
+		return table.Flush()
+	})
+}
+
+type operatorRevokeCommand struct {
+	Name     string           `arg:"" help:"The operator's name."`
+	Database databaseSettings `embed:""`
+}
+
+func (c *operatorRevokeCommand) Run(ctx context.Context, term terminal) error {
+	return c.Database.withStore(ctx, func(st *store.Store) error {
+		err := st.RevokeOperator(ctx, c.Name)
+		if errors.Is(err, store.ErrNotFound) {
+			return errors.New("no operator has that name; `payonce operator list` shows them")
+		}
+		if err == nil {
+			fmt.Fprintln(term.err, "Revoked.")
+		}
+		return err
+	})
+}

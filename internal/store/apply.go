@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store/db"
 )
 
 // Apply records an outcome for the payment that a worker holds, and returns the
@@ -30,8 +31,12 @@ func (s *Store) Recheck(ctx context.Context, id payment.ID) (payment.Payment, er
 // locks. If change fails, neither is written.
 type edit struct {
 	id, chargeID payment.ID
-	change       func(p, charge *payment.Payment, now time.Time) error
+	change       change
+	// action is recorded with the change, if an operator asked for it.
+	action *db.RecordActionParams
 }
+
+type change func(p, charge *payment.Payment, now time.Time) error
 
 func (s *Store) editBatch(ctx context.Context, batch []edit) ([]result[payment.Payment], error) {
 	ids := make([]payment.ID, 0, 2*len(batch))
@@ -45,8 +50,13 @@ func (s *Store) editBatch(ctx context.Context, batch []edit) ([]result[payment.P
 		}
 		for i, e := range batch {
 			results[i].value, results[i].err = b.edit(e)
+			if e.action != nil && results[i].err == nil {
+				if err := b.queries.RecordAction(ctx, *e.action); err != nil {
+					return err
+				}
+			}
 		}
-		return nil
+		return s.recordActivity(ctx, b)
 	})
 }
 

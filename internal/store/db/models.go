@@ -24,6 +24,38 @@ type Deployment struct {
 	Paused          bool
 }
 
+type Finding struct {
+	ID          int64
+	Type        string
+	PaymentID   zeronull.UUID
+	ProviderRef string
+	Detail      string
+	FoundAt     time.Time
+	DismissedAt zeronull.Timestamptz
+	ObjectKind  string
+	CheckedAt   zeronull.Timestamptz
+}
+
+type Operator struct {
+	ID        int64
+	Name      string
+	Hash      []byte
+	ReadOnly  bool
+	CreatedAt time.Time
+	RevokedAt zeronull.Timestamptz
+}
+
+type OperatorAction struct {
+	ID        int64
+	Control   string
+	PaymentID zeronull.UUID
+	Subject   string
+	Operator  string
+	Via       string
+	Reason    string
+	CreatedAt time.Time
+}
+
 type Payment struct {
 	ID                zeronull.UUID
 	AccountID         zeronull.UUID

@@ -1,0 +1,182 @@
+// Package console is the operators' web pages: what is happening, what happened
+// to one payment, and the controls for an incident.
+//
+// It never calls the provider. A recheck or a verdict is a request that a
+// worker carries out.
+package console
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"html/template"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/payonce/payonce/internal/store"
+)
+
+var (
+	//go:embed templates
+	templateFiles embed.FS
+	//go:embed static
+	staticFiles embed.FS
+)
+
+const (
+	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	maxFormBytes = 16 << 10
+	pageSize     = 50
+)
+
+// Config is the console's settings.
+type Config struct {
+	// KeyWindow is the workers' setting. Until it has passed, only a charge can
+	// be resolved as failed.
+	KeyWindow time.Duration
+	Logger    *slog.Logger
+}
+
+type console struct {
+	Config
+	store *store.Store
+	pages map[string]*template.Template
+}
+
+// New returns the console, to be mounted at the root of an address.
+func New(st *store.Store, config Config) http.Handler {
+	c := &console{Config: config, store: st, pages: map[string]*template.Template{}}
+	for _, name := range []string{"overview", "payments", "payment", "attention", "actions", "signin", "problem"} {
+		c.pages[name] = template.Must(template.New("layout.html").Funcs(formatters(st.Now)).
+			ParseFS(templateFiles, "templates/layout.html", "templates/parts.html", "templates/"+name+".html"))
+	}
+
+	mux := http.NewServeMux()
+	mux.Handle("GET /static/{file}", http.FileServerFS(staticFiles))
+	mux.HandleFunc("GET /sign-in", c.signInForm)
+	mux.HandleFunc("POST /sign-in", c.signIn)
+	mux.HandleFunc("POST /sign-out", c.signOut)
+
+	mux.Handle("GET /{$}", c.page("overview", c.overview))
+	mux.Handle("GET /payments", c.page("payments", c.payments))
+	mux.Handle("GET /search", c.page("payments", c.search))
+	mux.Handle("GET /payments/{id}", c.page("payment", c.payment))
+	mux.Handle("GET /attention", c.page("attention", c.attention))
+	mux.Handle("GET /actions", c.page("actions", c.actions))
+	mux.Handle("GET /", c.page("problem", func(*http.Request, *view) error { return store.ErrNotFound }))
+
+	mux.Handle("POST /pause", c.control(c.pause))
+	mux.Handle("POST /resume", c.control(c.resume))
+	mux.Handle("POST /payments/{id}/recheck", c.control(c.recheck))
+	mux.Handle("POST /payments/{id}/resolve", c.control(c.resolve))
+	mux.Handle("POST /payments/{id}/resend", c.control(c.resend))
+	mux.Handle("POST /findings/{id}/dismiss", c.control(c.dismiss))
+
+	return withHeaders(http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(mux, maxFormBytes)))
+}
+
+func withHeaders(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", contentPolicy)
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("Cache-Control", "no-store")
+		next.ServeHTTP(w, r)
+	})
+}
+
+// view is what every template gets.
+type view struct {
+	Title string
+	// Section is the part of the navigation that the page belongs to.
+	Section string
+	// Live pages refresh themselves.
+	Live bool
+	// Here is the page's own address, to which its controls return.
+	Here  string
+	Query string
+
+	Operator store.Operator
+	// Condition is nil on the pages that must work without the database.
+	Condition *store.Condition
+	// Page is the template's own data.
+	Page any
+}
+
+// redirect is returned by a page that stands for another.
+type redirect string
+
+func (r redirect) Error() string { return "see " + string(r) }
+
+// page serves a template to operators who are signed in.
+func (c *console) page(name string, fill func(*http.Request, *view) error) http.Handler {
+	return c.signedIn(func(w http.ResponseWriter, r *http.Request, operator store.Operator) error {
+		condition, err := c.store.Condition(r.Context())
+		if err != nil {
+			return err
+		}
+		v := &view{Section: name, Here: r.URL.RequestURI(), Operator: operator, Condition: condition}
+		if err := fill(r, v); err != nil {
+			return err
+		}
+		c.render(w, r, http.StatusOK, name, v)
+		return nil
+	})
+}
+
+func (c *console) render(w http.ResponseWriter, r *http.Request, status int, name string, v *view) {
+	var body bytes.Buffer
+	if err := c.pages[name].Execute(&body, v); err != nil {
+		c.Logger.ErrorContext(r.Context(), "cannot render a console page", "page", name, "error", err)
+		http.Error(w, "This page cannot be shown. The log has the cause.", http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = body.WriteTo(w) // The browser has gone.
+}
+
+// problem is an error that is shown as it is.
+type problem struct {
+	Status        int
+	Title, Detail string
+	Back          string
+}
+
+func (p *problem) Error() string { return p.Detail }
+
+// fail answers a request whose handler returned an error.
+func (c *console) fail(w http.ResponseWriter, r *http.Request, err error) {
+	if to, ok := errors.AsType[redirect](err); ok {
+		http.Redirect(w, r, string(to), http.StatusSeeOther)
+		return
+	}
+	p := explain(err)
+	if p.Status >= http.StatusInternalServerError && r.Context().Err() == nil {
+		c.Logger.ErrorContext(r.Context(), "console request failed", "route", r.Pattern, "error", err)
+	}
+	p.Back = returnPath(r)
+	c.render(w, r, p.Status, "problem", &view{Title: p.Title, Page: p})
+}
+
+func explain(err error) *problem {
+	if p, ok := errors.AsType[*problem](err); ok {
+		return p
+	}
+	if refusal, ok := errors.AsType[store.ControlRefusal](err); ok {
+		return &problem{Status: http.StatusUnprocessableEntity, Title: "Nothing was done", Detail: sentence(refusal)}
+	}
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return &problem{Status: http.StatusNotFound, Title: "Not found", Detail: "There is no such payment or page."}
+	case store.Unavailable(err):
+		return &problem{
+			Status: http.StatusServiceUnavailable, Title: "The database is not answering",
+			Detail: "Workers send nothing while they cannot reach it. If you used a control, look under Actions for whether it took effect.",
+		}
+	}
+	return &problem{Status: http.StatusInternalServerError, Title: "Something went wrong", Detail: "This process's log has the cause."}
+}

@@ -1,0 +1,69 @@
+package console
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store"
+)
+
+// control serves a form that changes something, in the operator's name.
+func (c *console) control(use func(*http.Request, store.Attribution) error) http.Handler {
+	return c.signedIn(func(w http.ResponseWriter, r *http.Request, operator store.Operator) error {
+		if err := r.ParseForm(); err != nil {
+			return store.ControlRefusal("the form is too large or malformed")
+		}
+		if operator.ReadOnly {
+			return &problem{Status: http.StatusForbidden, Title: "Nothing was done", Detail: "Your key is read-only."}
+		}
+		err := use(r, store.Attribution{Operator: operator.Name, Via: "console", Reason: r.PostFormValue("reason")})
+		if err == nil {
+			goBack(w, r)
+		}
+		return err
+	})
+}
+
+func (c *console) pause(r *http.Request, by store.Attribution) error {
+	return c.store.Pause(r.Context(), by)
+}
+
+func (c *console) resume(r *http.Request, by store.Attribution) error {
+	return c.store.Resume(r.Context(), by)
+}
+
+func (c *console) recheck(r *http.Request, by store.Attribution) error {
+	_, err := c.store.RequestRecheck(r.Context(), paymentID(r.PathValue("id")), by)
+	return err
+}
+
+func (c *console) resolve(r *http.Request, by store.Attribution) error {
+	_, err := c.store.Resolve(r.Context(), paymentID(r.PathValue("id")), payment.Status(r.PostFormValue("verdict")), c.KeyWindow, by)
+	return err
+}
+
+func (c *console) resend(r *http.Request, by store.Attribution) error {
+	return c.store.ResendWebhook(r.Context(), paymentID(r.PathValue("id")), r.PostFormValue("event"), by)
+}
+
+func (c *console) dismiss(r *http.Request, by store.Attribution) error {
+	return c.store.DismissFinding(r.Context(), rowID(r.PathValue("id")), by)
+}
+
+// paymentID reads an id with or without its prefix.
+func paymentID(text string) payment.ID {
+	if _, id, ok := payment.ParseID(text); ok {
+		return id
+	}
+	if id, ok := payment.ParseBareID(text); ok {
+		return id
+	}
+	return payment.NoSuchID
+}
+
+// rowID reads a finding's or an action's id. Other text gives 0, which names none.
+func rowID(text string) int64 {
+	id, _ := strconv.ParseInt(text, 10, 64)
+	return id
+}

@@ -1,0 +1,105 @@
+package console
+
+import (
+	"fmt"
+	"html/template"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bojanz/currency"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store"
+)
+
+// formatters are the functions that templates call. All return plain strings,
+// which html/template escapes.
+func formatters(now func() time.Time) template.FuncMap {
+	return template.FuncMap{
+		"money": money, "number": number, "count": Count, "duration": Duration,
+		"sentence": sentence, "indent": indent, "origin": origin,
+		"status":    words[payment.Status],
+		"now":       now,
+		"age":       func(t time.Time) string { return Duration(max(now().Sub(t), time.Second).Truncate(time.Second)) },
+		"clock":     func(t time.Time) string { return t.UTC().Format("15:04") },
+		"stamp":     func(t time.Time) string { return t.UTC().Format(time.DateTime) },
+		"precise":   func(t time.Time) string { return t.UTC().Format(time.DateTime + ".000") },
+		"maxReason": func() int { return store.MaxReason },
+		"attention": func(c *store.Condition) int64 { return c.Unknown + c.Overdue + c.Findings },
+		"findings":  func(v *view, list []store.ListedFinding) findingList { return findingList{v, list} },
+	}
+}
+
+// findingList is the data of the "findings" template.
+type findingList struct {
+	*view
+	Findings []store.ListedFinding
+}
+
+// money shows minor units in the currency's own decimals, such as "1,042.00 USD".
+func money(minorUnits int64, code string) string {
+	code = strings.ToUpper(code)
+	amount, err := currency.NewAmountFromInt64(minorUnits, code)
+	if err != nil {
+		// The provider can name a currency that has since been withdrawn.
+		return number(minorUnits) + " minor units of " + code
+	}
+	formatter := currency.NewFormatter(currency.NewLocale("en"))
+	formatter.CurrencyDisplay = currency.DisplayNone
+	return formatter.Format(amount) + " " + code
+}
+
+func number(n int64) string { return message.NewPrinter(language.English).Sprint(n) }
+
+// Count shows a count that stops at [store.MaxCounted].
+func Count(n int64) string {
+	if n >= store.MaxCounted {
+		return number(store.MaxCounted) + "+"
+	}
+	return number(n)
+}
+
+// Duration shows a length of time as roughly as a person needs it.
+func Duration(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case d < 10*time.Second:
+		return strconv.FormatFloat(d.Seconds(), 'g', 2, 64) + " s"
+	case d < 2*time.Minute:
+		return fmt.Sprintf("%d s", d/time.Second)
+	case d < 2*time.Hour:
+		return fmt.Sprintf("%d min", d/time.Minute)
+	case d < 2*day:
+		return fmt.Sprintf("%d h", d/time.Hour)
+	}
+	return fmt.Sprintf("%d days", d/day)
+}
+
+func words[S ~string](code S) string { return strings.ReplaceAll(string(code), "_", " ") }
+
+// sentenceCase is for our own messages, which start with an ASCII letter.
+func sentenceCase(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+func sentence(err error) string { return sentenceCase(err.Error()) + "." }
+
+func indent(body []byte) (string, error) {
+	value := jsontext.Value(body).Clone()
+	err := value.Indent(jsontext.WithIndent("  "))
+	return string(value), err
+}
+
+// origin drops all but a URL's host, since any other part may hold a secret.
+func origin(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return u.Host
+}

@@ -1,0 +1,165 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store"
+)
+
+type paymentPage struct {
+	*payment.Payment
+	AccountName string
+	// Answer says in words whether the money moved.
+	Answer   string
+	Timeline []entry
+	Related  []payment.Payment
+	// MoreRelated means that Related is incomplete.
+	MoreRelated bool
+	Findings    []store.ListedFinding
+	Deliveries  []store.Delivery
+	// Stored is what the key replays, or nil while it is open and once it is pruned.
+	Stored *payment.Response
+	// CannotFail is why the verdict "failed" would be refused now.
+	CannotFail error
+}
+
+func (c *console) payment(r *http.Request, v *view) error {
+	ctx := r.Context()
+	p, err := c.store.Payment(ctx, paymentID(r.PathValue("id")))
+	if err != nil {
+		return err
+	}
+	p.NextActionURL = "" // It lets its holder act as the payer.
+	page := &paymentPage{Payment: &p, Answer: answer(&p), CannotFail: new(p).RequestVerdict(payment.Failed, c.KeyWindow, c.store.Now())}
+
+	accounts, err := c.store.AccountNames(ctx)
+	if err != nil {
+		return err
+	}
+	page.AccountName = accounts[p.Account]
+	if page.Timeline, err = c.timeline(ctx, &p); err != nil {
+		return err
+	}
+	family, err := c.store.Family(ctx, cmp.Or(p.ChargeID, p.ID), pageSize+2)
+	if err != nil {
+		return err
+	}
+	page.Related, page.MoreRelated = firstPage(slices.DeleteFunc(family, func(other payment.Payment) bool { return other.ID == p.ID }))
+	if page.Findings, err = c.store.PaymentFindings(ctx, p.ID, pageSize); err != nil {
+		return err
+	}
+	if page.Deliveries, err = c.store.Deliveries(ctx, p.ID); err != nil {
+		return err
+	}
+	if !p.Status.Open() {
+		switch stored, err := c.store.Response(ctx, &p); {
+		case err == nil:
+			page.Stored = &stored
+		case !errors.Is(err, store.ErrNotFound):
+			return err
+		}
+	}
+	v.Title, v.Section, v.Live, v.Page = p.PublicID(), "payments", true, page
+	return nil
+}
+
+// answer says only what the status proves.
+func answer(p *payment.Payment) string {
+	switch status := p.Status; {
+	case status == payment.Unknown:
+		return "The money may or may not have moved. A call got no definite answer, and payonce keeps asking the provider."
+	case status == payment.Pending && !p.Sent():
+		return "Not sent to the provider yet. No money has moved."
+	case status == payment.Pending:
+		return "Sent to the provider, and awaiting the outcome."
+	case status == payment.RequiresAction:
+		return "Waiting for the payer to authenticate."
+	case status == payment.Processing:
+		return "The provider has it, and has not finished."
+	case status == payment.Authorized:
+		return "The money is held, and has not been captured."
+	case p.Verdict != "":
+		return "This is an operator's verdict, which the provider has not confirmed. If the provider says otherwise, its word counts."
+	case p.Failure.Code == payment.Returned:
+		return "It succeeded, and the money later came back."
+	case p.Kind == payment.Cancellation && status == payment.Succeeded:
+		return "The charge was canceled. No money moved."
+	case p.Kind == payment.Cancellation:
+		return "The charge was not canceled by this request."
+	case status.Void():
+		return "No money moved."
+	case p.Kind == payment.Charge && p.AmountRefunded > 0:
+		return "The customer was charged " + money(p.AmountCaptured, p.Currency) + ", of which " + money(p.AmountRefunded, p.Currency) + " was refunded."
+	case p.Kind == payment.Charge:
+		return "The customer was charged " + money(p.AmountCaptured, p.Currency) + "."
+	}
+	return "The money moved."
+}
+
+// entry is a line of a timeline: an event, an operator's action or the first send.
+type entry struct {
+	At    time.Time
+	Title string
+	// Tone is a status, or "operator".
+	Tone              string
+	Detail, RequestID string
+	// Repeats counts the like entries that followed, the last at Until.
+	Repeats int
+	Until   time.Time
+}
+
+func (c *console) timeline(ctx context.Context, p *payment.Payment) ([]entry, error) {
+	events, err := c.store.Events(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	actions, err := c.store.PaymentActions(ctx, p.ID, 1000)
+	if err != nil {
+		return nil, err
+	}
+	var entries []entry
+	for _, event := range events {
+		entries = append(entries, eventEntry(event))
+	}
+	if p.Sent() {
+		entries = slices.Insert(entries, 1, entry{At: p.SentAt, Title: "Sent to the provider", Tone: string(payment.Pending)})
+	}
+	for _, action := range slices.Backward(actions) {
+		entries = append(entries, entry{At: action.At, Title: action.Operator + " " + action.Summary(), Tone: "operator", Detail: action.Reason})
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int { return a.At.Compare(b.At) })
+	return fold(entries), nil
+}
+
+func eventEntry(event payment.Event) entry {
+	e := entry{At: event.CreatedAt, Title: sentenceCase(words(event.Type)), Tone: string(payment.Unknown), Detail: event.Detail, RequestID: event.RequestID}
+	switch event.Type {
+	case payment.EventStatusChanged:
+		e.Title, e.Tone = sentenceCase(words(event.Status)), string(event.Status)
+	case payment.EventAccepted:
+		e.Tone = string(event.Status)
+	default:
+	}
+	return e
+}
+
+// fold joins runs of the same entry, so that an outage's retries take one line.
+// The request id kept is the latest.
+func fold(entries []entry) []entry {
+	var folded []entry
+	for _, e := range entries {
+		if n := len(folded) - 1; n >= 0 && folded[n].Title == e.Title && folded[n].Detail == e.Detail {
+			folded[n].Repeats++
+			folded[n].Until, folded[n].RequestID = e.At, cmp.Or(e.RequestID, folded[n].RequestID)
+			continue
+		}
+		folded = append(folded, e)
+	}
+	return folded
+}

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store"
+)
+
+// controlSettings belong to every command that is recorded as an action.
+type controlSettings struct {
+	Reason   string           `required:"" placeholder:"TEXT" help:"Why, for the record."`
+	By       string           `placeholder:"NAME" help:"Who, for the record. The default is your login and this machine's name."`
+	Database databaseSettings `embed:""`
+}
+
+func (s controlSettings) attribution() store.Attribution {
+	login := "uid " + strconv.Itoa(os.Getuid())
+	if current, err := user.Current(); err == nil {
+		login = current.Username
+	}
+	host, _ := os.Hostname() // Only a label.
+	return store.Attribution{Operator: cmp.Or(strings.TrimSpace(s.By), login+"@"+host), Via: "command line", Reason: s.Reason}
+}
+
+// use runs a control and confirms it.
+func (s controlSettings) use(ctx context.Context, term terminal, done string, control func(*store.Store, context.Context, store.Attribution) error) error {
+	return s.Database.withStore(ctx, func(st *store.Store) error {
+		err := control(st, ctx, s.attribution())
+		if err == nil {
+			fmt.Fprintln(term.err, done)
+		}
+		return err
+	})
+}
+
+type pauseCommand struct {
+	Control controlSettings `embed:""`
+}
+
+func (c *pauseCommand) Run(ctx context.Context, term terminal) error {
+	return c.Control.use(ctx, term, "Paused. Within 2 s no worker starts a call that can move money, until `payonce resume`.", (*store.Store).Pause)
+}
+
+type resumeCommand struct {
+	Control controlSettings `embed:""`
+}
+
+func (c *resumeCommand) Run(ctx context.Context, term terminal) error {
+	return c.Control.use(ctx, term, "Resumed.", (*store.Store).Resume)
+}
+
+type dismissCommand struct {
+	Finding int64           `arg:"" help:"The finding's number, from 'payonce status'."`
+	Control controlSettings `embed:""`
+}
+
+func (c *dismissCommand) Run(ctx context.Context, term terminal) error {
+	return c.Control.use(ctx, term, "Dismissed.", func(st *store.Store, ctx context.Context, by store.Attribution) error {
+		return st.DismissFinding(ctx, c.Finding, by)
+	})
+}
+
+// paymentControl is a request about one payment, which a worker carries out.
+type paymentControl struct {
+	ID      string          `arg:"" help:"The payment's id."`
+	Wait    time.Duration   `default:"15s" help:"How long to wait for a worker's answer."`
+	Control controlSettings `embed:""`
+}
+
+// request makes the request, and prints the payment's status once a worker has
+// had its turn or the wait is over. judge may find fault with the result.
+func (c paymentControl) request(
+	ctx context.Context, term terminal,
+	ask func(*store.Store, payment.ID) (payment.Payment, error), judge func(*payment.Payment) error,
+) error {
+	text := strings.TrimSpace(c.ID)
+	id, ok := payment.ParseBareID(text[strings.IndexByte(text, '_')+1:])
+	if !ok {
+		return fmt.Errorf("%q is not a payment's id, which is a prefix such as ch_ and 32 hexadecimal digits", c.ID)
+	}
+	return c.Control.Database.withStore(ctx, func(st *store.Store) error {
+		p, err := ask(st, id)
+		for deadline := time.Now().Add(c.Wait); err == nil && p.Queued && time.Now().Before(deadline); {
+			time.Sleep(50 * time.Millisecond)
+			p, err = st.Payment(ctx, id)
+		}
+		if err != nil {
+			return fmt.Errorf("payment %s: %w", text, err)
+		}
+		fmt.Fprintln(term.out, p.PublicID(), p.Status)
+		if p.Queued {
+			fmt.Fprintln(term.err, "The request is recorded, and no worker has answered yet.")
+			return nil
+		}
+		return judge(&p)
+	})
+}
+
+type recheckCommand struct {
+	Payment paymentControl `embed:""`
+}
+
+func (c *recheckCommand) Run(ctx context.Context, term terminal) error {
+	return c.Payment.request(ctx, term, func(st *store.Store, id payment.ID) (payment.Payment, error) {
+		return st.RequestRecheck(ctx, id, c.Payment.Control.attribution())
+	}, func(p *payment.Payment) error {
+		if p.Attempts > 0 {
+			return errors.New("the call to the provider failed, so this status is not fresh; workers keep trying")
+		}
+		return nil
+	})
+}
+
+type resolveCommand struct {
+	Payment           paymentControl `embed:""`
+	Verdict           payment.Status `arg:"" enum:"succeeded,failed" help:"succeeded or failed."`
+	ProviderKeyWindow time.Duration  `env:"PAYONCE_PROVIDER_KEY_WINDOW" default:"23h" help:"The workers' setting. Until it has passed, only a charge can be failed."`
+}
+
+func (c *resolveCommand) Run(ctx context.Context, term terminal) error {
+	if c.ProviderKeyWindow <= 0 {
+		return errors.New("PAYONCE_PROVIDER_KEY_WINDOW must be positive")
+	}
+	return c.Payment.request(ctx, term, func(st *store.Store, id payment.ID) (payment.Payment, error) {
+		return st.Resolve(ctx, id, c.Verdict, c.ProviderKeyWindow, c.Payment.Control.attribution())
+	}, func(p *payment.Payment) error {
+		switch {
+		case p.Status == c.Verdict:
+		case p.Verdict != "":
+			fmt.Fprintln(term.err, "The verdict is recorded, and takes effect once the provider can be asked.")
+		default:
+			return errors.New("the provider's answer took the place of the verdict")
+		}
+		return nil
+	})
+}

@@ -1,0 +1,109 @@
+package store
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store/db"
+)
+
+const (
+	activityRetention = 25 * time.Hour
+
+	// Bucket i of the histogram ends at settleGrowth^i milliseconds. The last,
+	// from a day and a half, has no end.
+	settleBuckets = 48
+	settleGrowth  = 1.5
+)
+
+// Tally counts the payments whose keys finished in a span of time.
+type Tally struct {
+	From time.Time
+	// Succeeded includes charges that were authorized.
+	Succeeded, Failed, Canceled int64
+
+	settleTimes [settleBuckets]int64
+}
+
+// Finished is the number of payments, whatever their outcome.
+func (t *Tally) Finished() int64 { return t.Succeeded + t.Failed + t.Canceled }
+
+// SettleTime estimates the time from acceptance within which a share of the
+// payments finished. It is zero if there were none.
+func (t *Tally) SettleTime(share float64) time.Duration {
+	rank := share * float64(t.Finished())
+	for i, count := range t.settleTimes {
+		if count > 0 && rank <= float64(count) {
+			return time.Duration(math.Pow(settleGrowth, float64(i-1)+rank/float64(count)) * float64(time.Millisecond))
+		}
+		rank -= float64(count)
+	}
+	return 0
+}
+
+func (t *Tally) count(p *payment.Payment) {
+	switch p.Status {
+	case payment.Failed:
+		t.Failed++
+	case payment.Canceled:
+		t.Canceled++
+	default:
+		t.Succeeded++
+	}
+	millis := max(p.FinishedAt.Sub(p.CreatedAt).Seconds()*1000, 1)
+	t.settleTimes[min(int(math.Ceil(math.Log(millis)/math.Log(settleGrowth))), settleBuckets-1)]++
+}
+
+func (t *Tally) add(row *db.ListActivityRow) {
+	t.Succeeded, t.Failed, t.Canceled = t.Succeeded+row.Succeeded, t.Failed+row.Failed, t.Canceled+row.Canceled
+	for i, count := range row.SettleTimes {
+		t.settleTimes[i] += count
+	}
+}
+
+// recordActivity adds a book's finished payments to this process's row for the
+// minute, in one statement however many there are.
+func (s *Store) recordActivity(ctx context.Context, b *book) error {
+	var tally Tally
+	for i := range b.changes {
+		if p := &b.changes[i]; p.FinishedAt.Equal(b.now) {
+			tally.count(p)
+		}
+	}
+	if tally.Finished() == 0 {
+		return nil
+	}
+	total, err := b.queries.AddActivity(ctx, db.AddActivityParams{
+		Minute: b.now.Truncate(time.Minute), ProcessID: s.processID,
+		Succeeded: tally.Succeeded, Failed: tally.Failed, Canceled: tally.Canceled, SettleTimes: tally.settleTimes[:],
+	})
+	if newRow := total == tally.Finished(); err != nil || !newRow {
+		return err
+	}
+	return b.queries.DeleteOldActivity(ctx, b.now.Add(-activityRetention))
+}
+
+// Activity is the recent past in equal steps. The last step is still running.
+type Activity struct {
+	Step  time.Duration
+	Steps []Tally
+	Total Tally
+}
+
+// Activity returns the latest steps, each a whole number of minutes. A day is kept.
+func (s *Store) Activity(ctx context.Context, step time.Duration, steps int) (*Activity, error) {
+	until := s.Now().Truncate(step).Add(step)
+	since := until.Add(-step * time.Duration(steps))
+	rows, err := s.queries.ListActivity(ctx, since, until)
+	activity := &Activity{Step: step, Steps: make([]Tally, steps), Total: Tally{From: since}}
+	for i := range activity.Steps {
+		activity.Steps[i].From = since.Add(step * time.Duration(i))
+	}
+	for i := range rows {
+		activity.Steps[rows[i].Minute.Sub(since)/step].add(&rows[i])
+		activity.Total.add(&rows[i])
+	}
+	return activity, err
+}

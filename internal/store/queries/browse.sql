@@ -1,0 +1,60 @@
+-- These look across accounts and kinds by visiting each one's part of an index
+-- that the API needs anyway, so they add nothing to the cost of a payment.
+
+-- name: ListNewestPayments :many
+SELECT * FROM payments WHERE id = ANY(ARRAY(
+    SELECT newest.id FROM accounts, unnest(@kinds::text[]) AS wanted_kind, unnest(@statuses::text[]) AS wanted_status,
+    LATERAL (
+        SELECT p.id, p.created_at FROM payments p
+        WHERE p.account_id = accounts.id AND p.kind = wanted_kind AND p.status = wanted_status
+            AND (p.created_at, p.id) < (@before::timestamptz, @before_id::uuid)
+        ORDER BY p.created_at DESC, p.id DESC LIMIT @max_rows::integer
+    ) AS newest
+    ORDER BY newest.created_at DESC, newest.id DESC LIMIT @max_rows::integer
+))
+ORDER BY created_at DESC, id DESC;
+
+-- name: ListOldestPayments :many
+SELECT * FROM payments WHERE id = ANY(ARRAY(
+    SELECT oldest.id FROM accounts, unnest(@kinds::text[]) AS wanted_kind,
+    (SELECT unnest(@statuses::text[]) AS status, unnest(@cutoffs::timestamptz[]) AS cutoff) AS wanted,
+    LATERAL (
+        SELECT p.id, p.created_at FROM payments p
+        WHERE p.account_id = accounts.id AND p.kind = wanted_kind AND p.status = wanted.status AND p.created_at <= wanted.cutoff
+        ORDER BY p.created_at, p.id LIMIT @max_rows::integer
+    ) AS oldest
+    ORDER BY oldest.created_at, oldest.id LIMIT @max_rows::integer
+))
+ORDER BY created_at, id;
+
+-- name: CountOldPayments :one
+SELECT count(*) FROM (
+    SELECT 1 FROM accounts, unnest(@kinds::text[]) AS wanted_kind,
+    (SELECT unnest(@statuses::text[]) AS status, unnest(@cutoffs::timestamptz[]) AS cutoff) AS wanted,
+    LATERAL (
+        SELECT 1 FROM payments p
+        WHERE p.account_id = accounts.id AND p.kind = wanted_kind AND p.status = wanted.status AND p.created_at <= wanted.cutoff
+        ORDER BY p.created_at LIMIT @max_rows::integer
+    ) AS old
+    LIMIT @max_rows::integer
+) AS counted;
+
+-- name: SearchPayments :many
+SELECT * FROM payments WHERE id = ANY(@ids::uuid[] || ARRAY(
+    SELECT by_ref.id FROM payments by_ref WHERE by_ref.provider_ref = @text::text AND by_ref.provider_ref <> '' LIMIT @max_rows::integer
+) || ARRAY(
+    SELECT newest.id FROM accounts, unnest(@kinds::text[]) AS wanted_kind, unnest(@refs::text[]) AS wanted_reference,
+    LATERAL (
+        SELECT p.id, p.created_at FROM payments p
+        WHERE p.reference = wanted_reference AND p.reference <> '' AND p.account_id = accounts.id AND p.kind = wanted_kind
+        ORDER BY p.created_at DESC, p.id DESC LIMIT @max_rows::integer
+    ) AS newest
+    ORDER BY newest.created_at DESC, newest.id DESC LIMIT @max_rows::integer
+))
+ORDER BY created_at DESC, id DESC;
+
+-- name: ListChargeFamily :many
+SELECT * FROM payments WHERE id = ANY(@charge_id::uuid || ARRAY(
+    SELECT child.id FROM payments child WHERE child.charge_id = @charge_id::uuid LIMIT @max_rows::integer
+))
+ORDER BY created_at, id;

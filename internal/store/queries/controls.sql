@@ -1,0 +1,18 @@
+-- name: SetPaused :exec
+UPDATE deployment SET paused = $1;
+
+-- name: DismissFinding :one
+UPDATE findings SET dismissed_at = now() WHERE id = $1 AND dismissed_at IS NULL RETURNING type, payment_id;
+
+-- name: RecordAction :exec
+INSERT INTO operator_actions (control, payment_id, subject, operator, via, reason, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7);
+
+-- name: ListActions :many
+SELECT * FROM operator_actions WHERE id < @before ORDER BY id DESC LIMIT @max_rows::integer;
+
+-- name: ListPaymentActions :many
+SELECT * FROM operator_actions WHERE payment_id = @payment_id ORDER BY id DESC LIMIT @max_rows::integer;
+
+-- name: GetLastPause :one
+SELECT * FROM operator_actions WHERE control = 'pause' ORDER BY id DESC LIMIT 1;
