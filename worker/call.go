@@ -79,7 +79,11 @@ func (r *run) call(op payment.Operation, intentRef string) provider.Call {
 
 // paced makes a call when the pacer allows, and tells the pacer how it went.
 func paced[T any](ctx context.Context, r *run, op string, call func() (T, error)) (result T, err error) {
-	done, err := r.pacer.wait(ctx, endpoint{op, r.p.Kind}, r.p.Priority)
+	wait := r.pacer.wait
+	if r.p.Attempts > 0 {
+		wait = r.pacer.waitAgain
+	}
+	done, err := wait(ctx, endpoint{op, r.p.Kind}, r.p.Priority)
 	if err != nil {
 		return result, err
 	}

@@ -13,6 +13,10 @@ import (
 // is measured across machines, and has an hour to spare.
 const maxSkew = 10 * time.Minute
 
+// holdLimit is how long a worker that cannot call the provider keeps a job from
+// its peers, which may have the right key, clock or network.
+const holdLimit = 3 * time.Second
+
 // bind learns which account our key reaches and holds the database to it, also
 // after a restore. Until then no other call is made.
 func (w *Worker) bind(ctx context.Context) error {
@@ -62,9 +66,14 @@ func (w *Worker) maySend() bool {
 }
 
 // await holds a job in its slot until a gate opens. The backlog behind it then
-// stays in the queue, at no cost.
+// stays in the queue, at no cost. Only a pause, which binds every worker, holds
+// it for longer than holdLimit.
 func (w *Worker) await(ctx context.Context, open func() bool) error {
+	began := time.Now()
 	for pause := 10 * time.Millisecond; !open(); pause = min(2*pause, store.HeartbeatInterval) {
+		if pulse := w.store.Pulse(); time.Since(began) >= holdLimit && pulse.Fresh() && !pulse.Paused {
+			return errHeld
+		}
 		if err := w.sleep(ctx, pause); err != nil {
 			return err
 		}

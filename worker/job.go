@@ -48,7 +48,9 @@ func (w *Worker) workPayment(ctx context.Context, job *river.Job[jobs.Payment]) 
 	if job.Queue == jobs.QueueCheck {
 		gate = w.mayCall
 	}
-	interrupted := w.await(ctx, gate)
+	if w.await(ctx, gate) != nil {
+		return river.JobSnooze(0)
+	}
 
 	// Shutdown must not stop the outcome from being recorded.
 	lasting := context.WithoutCancel(ctx)
@@ -61,11 +63,8 @@ func (w *Worker) workPayment(ctx context.Context, job *river.Job[jobs.Payment]) 
 		defer span.End()
 		span.SetAttributes(attribute.String("payonce.payment", p.PublicID()))
 		r := &run{Worker: w, p: p, keysTrustedUntil: p.CreatedAt.Add(w.keySlack())}
-		var outcome payment.Outcome
-		if err = interrupted; err == nil {
-			outcome, err = r.decide(ctx)
-		}
-		err = r.finish(lasting, outcome, err)
+		outcome, cause := r.decide(ctx)
+		err = r.finish(lasting, outcome, cause)
 	}
 	if err != nil && !errors.Is(err, payment.ErrStale) {
 		w.log.ErrorContext(ctx, "job interrupted; the payment will get another", "payment", job.Args.ID, "error", err)

@@ -29,10 +29,11 @@ type pacer struct {
 
 // lane is the line of calls for one endpoint. Only the call that holds turn is
 // timed, and a call of low priority must hold lowTurn to stand in that line, so
-// at most one is ever ahead of a normal call.
+// at most one is ever ahead of a normal call. retryTurn does the same to repeats
+// while the endpoint seems down, since it may be down for them alone.
 type lane struct {
-	turn, lowTurn chan struct{}
-	speed         *speed
+	turn, lowTurn, retryTurn chan struct{}
+	speed                    *speed
 }
 
 func newPacer(config Config, stopping <-chan struct{}) *pacer {
@@ -48,14 +49,48 @@ func newPacer(config Config, stopping <-chan struct{}) *pacer {
 
 // wait returns when a call may start. The caller reports its result to done.
 func (p *pacer) wait(ctx context.Context, to endpoint, priority payment.Priority) (done func(error), err error) {
-	l := p.lane(to)
+	return p.waitSince(ctx, p.lane(to), priority, time.Now())
+}
+
+// waitAgain is wait for a payment whose last call failed.
+func (p *pacer) waitAgain(ctx context.Context, to endpoint, priority payment.Priority) (done func(error), err error) {
+	l, arrived := p.lane(to), time.Now()
+	if err := p.take(ctx, l, l.retryTurn, arrived); err != nil {
+		return nil, err
+	}
+	if l.speed.probing() {
+		defer func() { <-l.retryTurn }()
+	} else {
+		<-l.retryTurn
+	}
+	return p.waitSince(ctx, l, priority, arrived)
+}
+
+// take waits for one of a lane's turns. It gives up on an endpoint that seems
+// down, because another worker may be able to reach it.
+func (p *pacer) take(ctx context.Context, l *lane, turn chan struct{}, arrived time.Time) error {
+	if err := acquire(ctx, p.stopping, turn); err != nil {
+		return err
+	}
+	if time.Since(arrived) >= holdLimit && l.speed.probing() {
+		<-turn
+		return errHeld
+	}
+	return nil
+}
+
+func (p *pacer) waitSince(ctx context.Context, l *lane, priority payment.Priority, arrived time.Time) (done func(error), err error) {
 	if priority == payment.Low {
-		if err := acquire(ctx, p.stopping, l.lowTurn); err != nil {
+		if err := p.take(ctx, l, l.lowTurn, arrived); err != nil {
 			return nil, err
 		}
 		defer func() { <-l.lowTurn }()
+		// Until its time has come, any normal call may go first.
+		if err := sleep(ctx, p.stopping, l.speed.untilNext(time.Now())); err != nil {
+			return nil, err
+		}
 	}
-	if err := acquire(ctx, p.stopping, l.turn); err != nil {
+	if err := p.take(ctx, l, l.turn, arrived); err != nil {
 		return nil, err
 	}
 	defer func() { <-l.turn }()
@@ -81,7 +116,9 @@ func (p *pacer) lane(to endpoint) *lane {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.lanes[to] == nil {
-		p.lanes[to] = &lane{turn: make(chan struct{}, 1), lowTurn: make(chan struct{}, 1), speed: newSpeed()}
+		p.lanes[to] = &lane{
+			turn: make(chan struct{}, 1), lowTurn: make(chan struct{}, 1), retryTurn: make(chan struct{}, 1), speed: newSpeed(),
+		}
 	}
 	return p.lanes[to]
 }

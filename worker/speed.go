@@ -10,15 +10,25 @@ import (
 const (
 	firstRate   = 10
 	slowestRate = 1
-	// fullGain doubles the rate four times a second, until the provider objects.
-	fullGain = 3
-	// Against a cut of 15% for each refusal, these gains settle where about 3%
-	// of calls are refused. The fixed part evens out the workers' shares.
-	cut          = 0.85
-	relativeGain = 0.002
-	fixedGain    = 0.02
-	// After calm without a refusal the fixed gain doubles every second.
-	calm = 4 * time.Second
+	// fullGain multiplies the rate by 12 each second, until the provider objects.
+	fullGain = 2.5
+	// Against a cut of 20%, these gains settle where about 5% of calls are
+	// refused. The fixed part evens out the workers' shares. The relative part
+	// is capped, because cuts come only once a round trip.
+	cut             = 0.8
+	fixedGain       = 0.045
+	relativeGain    = 0.001
+	maxRelativeGain = 0.2
+	// The fixed gain doubles with each calm that passes without a cut, after the first.
+	calm = 2 * time.Second
+
+	// A provider refuses a few calls at any rate, as when an object is locked.
+	// So strayShare of them are excused, up to maxExcuses at a time. Below
+	// briskRate fewer are, since there the fixed gain outweighs them.
+	strayShare = 0.02
+	maxExcuses = 4
+	briskRate  = 50
+
 	// After this many failures in a row, calls are probes at slowestRate.
 	outageFailures = 10
 )
@@ -31,10 +41,18 @@ type speed struct {
 	// next is when the next call is due. It may lag now, which allows a burst.
 	next     time.Time
 	lastCut  time.Time
+	excuses  float64
 	failures int
 }
 
-func newSpeed() *speed { return &speed{rate: firstRate} }
+func newSpeed() *speed { return &speed{rate: firstRate, excuses: maxExcuses / 2} }
+
+// untilNext is how long a call would wait, were it booked now.
+func (s *speed) untilNext(now time.Time) time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.next.Sub(now)
+}
 
 // reserve books the next call. pressed says that the rate is what holds calls
 // back; only then is there any reason to raise it.
@@ -63,19 +81,18 @@ func (s *speed) learn(result Health, pressed bool, began, now time.Time) {
 		if pressed && s.failures < outageFailures {
 			s.rate += s.gain(now)
 		}
-		s.failures = 0
+		s.failures, s.excuses = 0, min(s.excuses+strayShare*min(s.rate/briskRate, 1), maxExcuses)
 	case HealthThrottled:
 		s.failures = 0
-		// Calls that were already on their way say nothing about the last cut.
-		if began.After(s.lastCut) {
-			factor := cut
-			if s.gain(now) >= fullGain && now.Sub(s.lastCut) > calm {
-				factor = 0.5
-			}
-			s.rate, s.lastCut = max(s.rate*factor, slowestRate), now
-			if s.next.Before(now) {
-				s.next = now
-			}
+		switch {
+		case s.excuses >= 1:
+			s.excuses--
+		case began.After(s.lastCut):
+			s.slowDown(now)
+		default:
+			// The call was on its way before the last cut. Many such mean that
+			// the rate had gone far too high.
+			s.rate = max(s.rate-2, s.rate*0.97, slowestRate)
 		}
 	case HealthFailing, HealthUnauthorized:
 		s.failures++
@@ -83,7 +100,25 @@ func (s *speed) learn(result Health, pressed bool, began, now time.Time) {
 	}
 }
 
+func (s *speed) slowDown(now time.Time) {
+	factor := cut
+	if s.gain(now) >= fullGain {
+		factor = 0.5
+	}
+	s.rate, s.lastCut = max(s.rate*factor, slowestRate), now
+	if s.next.Before(now) {
+		s.next = now
+	}
+}
+
+// probing reports whether the endpoint seems to be down.
+func (s *speed) probing() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.failures >= outageFailures
+}
+
 func (s *speed) gain(now time.Time) float64 {
-	doublings := min(max(now.Sub(s.lastCut)-calm, 0).Seconds(), 10)
-	return min(relativeGain*s.rate+fixedGain*math.Exp2(doublings), fullGain)
+	doublings := min(max(now.Sub(s.lastCut)-calm, 0).Seconds()/calm.Seconds(), 10)
+	return min(min(relativeGain*s.rate, maxRelativeGain)+fixedGain*math.Exp2(doublings), fullGain)
 }
