@@ -16,6 +16,7 @@ const sessionSettings = `
 	SET default_transaction_isolation = 'read committed';
 	SET lock_timeout = '2s';
 	SET idle_in_transaction_session_timeout = '30s';
+	SET tcp_keepalives_idle = 3; SET tcp_keepalives_interval = 1; SET tcp_keepalives_count = 3;
 	SET enable_seqscan = off;
 	SET plan_cache_mode = force_generic_plan;
 	SET jit = off;`
@@ -29,6 +30,11 @@ const (
 	disposable = `SET synchronous_commit = off`
 )
 
+const (
+	connectTimeout = 3 * time.Second
+	queryTimeout   = 5 * time.Second
+)
+
 func openPool(ctx context.Context, url, name string, size int32, commits string) (*pgxpool.Pool, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
@@ -36,15 +42,22 @@ func openPool(ctx context.Context, url, name string, size int32, commits string)
 	}
 	config.MaxConns, config.PingTimeout = size, time.Second
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, sessionSettings+commits)
-		return err
+		if _, err := conn.Exec(ctx, sessionSettings+commits); err != nil {
+			return err
+		}
+		return conn.PgConn().Conn().SetDeadline(time.Time{})
+	}
+	// pgx would wait 15 s for a broken connection's last bytes, and keep its
+	// place in the pool meanwhile.
+	config.BeforeClose = func(conn *pgx.Conn) {
+		if conn.IsClosed() {
+			_ = conn.PgConn().Conn().Close() // It may be closed already.
+		}
 	}
 	conn := config.ConnConfig
 	conn.RuntimeParams["application_name"] = name
-	conn.ConnectTimeout = 3 * time.Second
-	conn.DialFunc = (&net.Dialer{
-		KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 3 * time.Second, Interval: time.Second, Count: 3},
-	}).DialContext
+	conn.ConnectTimeout = connectTimeout
+	conn.DialFunc = dial
 	conn.Tracer = queryDeadline{}
 	// A read-only session stays so after a failover or a change of default, so
 	// it is closed like one that met a fatal error.
@@ -52,6 +65,21 @@ func openPool(ctx context.Context, url, name string, size int32, commits string)
 		return err.SeverityUnlocalized != "FATAL" && err.Code != readOnlyTransaction
 	}
 	return pgxpool.NewWithConfig(ctx, config)
+}
+
+// dial sets a deadline that only a finished login lifts. That also bounds the
+// cancel request for which a broken connection waits before it leaves the pool.
+func dial(ctx context.Context, network, address string) (net.Conn, error) {
+	dialer := net.Dialer{
+		Deadline:        time.Now().Add(connectTimeout),
+		KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 3 * time.Second, Interval: time.Second, Count: 3},
+	}
+	conn, err := dialer.DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	_ = conn.SetDeadline(dialer.Deadline) // This fails only on a closed connection.
+	return conn, nil
 }
 
 // queryDeadline bounds every query that has no deadline of its own. River
@@ -64,7 +92,7 @@ func (queryDeadline) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.Tra
 	if _, bounded := ctx.Deadline(); bounded {
 		return ctx
 	}
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	return context.WithValue(ctx, cancelKey{}, cancel)
 }
 

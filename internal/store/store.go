@@ -73,7 +73,8 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	var errs [4]error
 	s.pool, errs[0] = openPool(ctx, config.URL, name, 8, durable)
 	s.jobPool, errs[1] = openPool(ctx, config.URL, name, 5, disposable)
-	s.pulsePool, errs[2] = openPool(ctx, config.URL, name, 1, disposable)
+	// The heartbeat uses one connection. A dead one keeps its place for a while.
+	s.pulsePool, errs[2] = openPool(ctx, config.URL, name, 3, disposable)
 	// This client only inserts. Its cooldown is the least gap between the
 	// notifications that wake workers, and River sends no trailing one.
 	s.river, errs[3] = river.NewClient(riverpgxv5.New(nil), &river.Config{FetchCooldown: river.FetchCooldownMin, Logger: s.log})
@@ -108,6 +109,14 @@ func (s *Store) Metrics() *telemetry.Metrics { return s.metrics }
 
 // JobDriver is the driver for the River client that works jobs.
 func (s *Store) JobDriver() *riverpgxv5.Driver { return riverpgxv5.New(s.jobPool) }
+
+// inBriefTx is inTx with a deadline, for chores that must not stall on a dead
+// connection. [queryDeadline] does not reach a COPY.
+func (s *Store) inBriefTx(ctx context.Context, fn func(context.Context, pgx.Tx, *db.Queries) error) error {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	return s.inTx(ctx, func(tx pgx.Tx, queries *db.Queries) error { return fn(ctx, tx, queries) })
+}
 
 // inTx runs fn in a transaction that commits unless fn fails.
 func (s *Store) inTx(ctx context.Context, fn func(pgx.Tx, *db.Queries) error) error {

@@ -22,7 +22,7 @@ const (
 // QueueDue gives a job to every payment whose time has come.
 func (s *Store) QueueDue(ctx context.Context) error {
 	for full := true; full; {
-		err := s.inTx(ctx, func(tx pgx.Tx, queries *db.Queries) error {
+		err := s.inBriefTx(ctx, func(ctx context.Context, tx pgx.Tx, queries *db.Queries) error {
 			due, err := queries.QueueDuePayments(ctx, s.Now(), sweepPage)
 			if err != nil {
 				return err
