@@ -68,7 +68,7 @@ services:
       <<: *database
       PAYONCE_ADMIN_ADDR: 127.0.0.1:8081
       PAYONCE_STRIPE_KEY: sk_test_simulator
-      PAYONCE_STRIPE_URL: http://simulator:8082
+      PAYONCE_STRIPE_URL: http://simulator:12111
     depends_on:
       migrate: {condition: service_completed_successfully}
       simulator: {condition: service_healthy}
@@ -80,14 +80,14 @@ services:
     <<: *payonce
     command:
       - sim
-      - --addr=0.0.0.0:8082
+      - --addr=0.0.0.0:12111
       - --state-file=/data/simulator.state
-      - --public-url=http://127.0.0.1:${PAYONCE_SIM_PORT:-8082}
-    ports: ["127.0.0.1:${PAYONCE_SIM_PORT:-8082}:8082"]
+      - --public-url=http://127.0.0.1:${PAYONCE_SIM_PORT:-12111}
+    ports: ["127.0.0.1:${PAYONCE_SIM_PORT:-12111}:12111"]
     volumes: ["simulator:/data"]
     healthcheck:
       <<: *health
-      test: [CMD, payonce, health, "http://127.0.0.1:8082/healthz"]
+      test: [CMD, payonce, health, "http://127.0.0.1:12111/healthz"]
 
 volumes:
   postgres:
