@@ -153,6 +153,20 @@ func TestSameIntentReplaysHoweverItIsWritten(t *testing.T) {
 	assertMoved(t, s, "charge 4200 usd")
 }
 
+func TestAccentsAreTheSameComposedOrNot(t *testing.T) {
+	t.Parallel()
+	s, a := harness.Start(t, harness.Options{})
+	composed := extend(plainCharge, `"reference": "café-7", "uniqueReference": true, "description": "café"`)
+	decomposed := strings.ReplaceAll(composed, "é", "e\u0301")
+
+	assert.Equal(t, "café-7", a.Settle(charges, "key", decomposed, payment.Succeeded).Reference)
+
+	assert.Equal(t, http.StatusCreated, a.Post(charges, "key", composed).Status)
+	assertProblem(t, a.Post(charges, "another", composed), http.StatusUnprocessableEntity, "reference_in_use")
+	assert.Equal(t, []string{"key"}, listKeys(t, a, "reference=cafe%CC%81-7"))
+	assertMoved(t, s, "charge 4200 usd")
+}
+
 func TestSameBodyUnderTwoKeysChargesTwice(t *testing.T) {
 	t.Parallel()
 	s, a := harness.Start(t, harness.Options{})

@@ -150,7 +150,7 @@ func syntaxFault(err error) payment.FieldError {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case errors.Is(err, errNotObject):
-		return payment.FieldError{Field: "body", Message: err.Error() + ", in UTF-8"}
+		return payment.FieldError{Field: "body", Message: err.Error() + " in UTF-8, and so must start with {"}
 	case !ok:
 		return payment.FieldError{Field: "body", Message: err.Error()}
 	case errors.Is(err, jsontext.ErrDuplicateName):

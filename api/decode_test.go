@@ -80,7 +80,7 @@ func TestDecodeNamesTheFault(t *testing.T) {
 	}{
 		{payment.Charge, ``, "body must be a JSON object"},
 		{payment.Charge, `[{}]`, "body must be a JSON object"},
-		{payment.Charge, "\xff\xfe{\x00}\x00", "body must be a JSON object, in UTF-8"},
+		{payment.Charge, "\xff\xfe{\x00}\x00", "body must be a JSON object in UTF-8"},
 		{payment.Charge, `{"amount": 1`, "body is not valid JSON"},
 		{payment.Charge, `{"amount": 1,}`, "body is not valid JSON"},
 		{payment.Charge, `{} {}`, "body must end with its JSON object"},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bojanz/currency"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/payonce/payonce/internal/payment"
 )
@@ -39,15 +40,15 @@ var fields = map[string]field{
 	"customer":                  into(identifier, func(r *payment.Request, v string) { r.Customer = v }),
 	"offSession":                into(boolean, func(r *payment.Request, v bool) { r.OffSession = v }),
 	"savePaymentMethod":         into(boolean, func(r *payment.Request, v bool) { r.SavePaymentMethod = v }),
-	"statementDescriptorSuffix": into(text(maxText), func(r *payment.Request, v string) { r.StatementDescriptorSuffix = v }),
+	"statementDescriptorSuffix": into(prose(maxText), func(r *payment.Request, v string) { r.StatementDescriptorSuffix = v }),
 	"capture":                   into(boolean, func(r *payment.Request, v bool) { r.Hold = !v }),
 	"returnUrl":                 into(returnURL, func(r *payment.Request, v string) { r.ReturnURL = v }),
 	"sendWithin":                into(seconds, func(r *payment.Request, v time.Duration) { r.SendWithin = v }),
 	"chargeId":                  into(chargeID, func(r *payment.Request, v payment.ID) { r.ChargeID = v }),
 	"destination":               into(identifier, func(r *payment.Request, v string) { r.Destination = v }),
-	"reference":                 into(text(maxText), func(r *payment.Request, v string) { r.Reference = v }),
+	"reference":                 into(prose(maxText), func(r *payment.Request, v string) { r.Reference = v }),
 	"uniqueReference":           into(boolean, func(r *payment.Request, v bool) { r.UniqueReference = v }),
-	"description":               into(text(maxDescription), func(r *payment.Request, v string) { r.Description = v }),
+	"description":               into(prose(maxDescription), func(r *payment.Request, v string) { r.Description = v }),
 	"metadata":                  into(metadata, func(r *payment.Request, v payment.Metadata) { r.Metadata = v }),
 	"priority":                  into(priority, func(r *payment.Request, v payment.Priority) { r.Priority = v }),
 }
@@ -93,6 +94,19 @@ func text(limit int) func(jsontext.Value) (string, error) {
 			return "", errors.New("must be a string")
 		}
 		return string(unquoted), checkText(string(unquoted), limit)
+	}
+}
+
+// prose is text in the intent. Its accents are composed, so that what reads the
+// same is the same intent and the same reference.
+func prose(limit int) func(jsontext.Value) (string, error) {
+	return func(value jsontext.Value) (string, error) {
+		s, err := text(maxBody)(value)
+		if err != nil {
+			return "", err
+		}
+		s = norm.NFC.String(s)
+		return s, checkText(s, limit)
 	}
 }
 

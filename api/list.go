@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/payonce/payonce/internal/payment"
 	"github.com/payonce/payonce/internal/store"
 )
@@ -79,7 +81,8 @@ func setFilter(filter *store.Filter, name string, values []string) (err error) {
 	case name == "idempotencyKey":
 		filter.Key, err = parseKey(value)
 	case name == "reference":
-		filter.Reference, err = value, checkText(value, maxText)
+		filter.Reference = norm.NFC.String(value)
+		err = checkText(filter.Reference, maxText)
 	case name == "status":
 		if filter.Status = payment.Status(value); !slices.Contains(payment.Statuses(), filter.Status) {
 			return fmt.Errorf("must be one of %v", payment.Statuses())
