@@ -103,12 +103,16 @@ func (q *Queries) GetPayments(ctx context.Context, ids []zeronull.UUID) ([]Payme
 }
 
 const getReferenceHolders = `-- name: GetReferenceHolders :many
-SELECT payments.id, payments.account_id, payments.kind, payments.idempotency_key, payments.digest, payments.intent, payments.metadata, payments.priority, payments.send_within_seconds, payments.unique_reference, payments.reference, payments.charge_id, payments.trace_parent, payments.created_at, payments.amount, payments.currency, payments.status, payments.failure_code, payments.failure_message, payments.decline_code, payments.provider_ref, payments.next_action_url, payments.updated_at, payments.finished_at, payments.holds_reference, payments.funds_ref, payments.amount_captured, payments.amount_refunded, payments.amount_reserved, payments.closer_id, payments.sent_at, payments.step, payments.verdict, payments.event_count, payments.due_at, payments.queued, payments.queue, payments.again, payments.attempts, payments.version FROM payments
-JOIN (SELECT unnest($1::uuid[]) AS account_id, unnest($2::text[]) AS kind, unnest($3::text[]) AS reference) AS wanted
-    USING (account_id, kind, reference)
-WHERE holds_reference
+SELECT id, account_id, kind, idempotency_key, digest, intent, metadata, priority, send_within_seconds, unique_reference, reference, charge_id, trace_parent, created_at, amount, currency, status, failure_code, failure_message, decline_code, provider_ref, next_action_url, updated_at, finished_at, holds_reference, funds_ref, amount_captured, amount_refunded, amount_reserved, closer_id, sent_at, step, verdict, event_count, due_at, queued, queue, again, attempts, version FROM payments WHERE id = ANY(ARRAY(
+    SELECT (
+        SELECT p.id FROM payments p
+        WHERE p.holds_reference AND p.account_id = wanted.account_id AND p.kind = wanted.kind AND p.reference = wanted.reference
+    )
+    FROM (SELECT unnest($1::uuid[]) AS account_id, unnest($2::text[]) AS kind, unnest($3::text[]) AS reference) AS wanted
+))
 `
 
+// Not a join, which on a young table is planned as a read of every reference.
 func (q *Queries) GetReferenceHolders(ctx context.Context, accountIds []zeronull.UUID, kinds []string, refs []string) ([]Payment, error) {
 	rows, err := q.db.Query(ctx, getReferenceHolders, accountIds, kinds, refs)
 	if err != nil {
@@ -463,8 +467,8 @@ func (q *Queries) ListPaymentsByReference(ctx context.Context, arg ListPaymentsB
 }
 
 const listUnplaced = `-- name: ListUnplaced :many
-SELECT id, created_at FROM payments
-WHERE due_at IS NOT NULL AND kind = $1 AND provider_ref = '' AND created_at >= $2::timestamptz
+WITH unplaced AS MATERIALIZED (SELECT id, kind, created_at FROM payments WHERE due_at IS NOT NULL AND provider_ref = '')
+SELECT id, created_at FROM unplaced WHERE kind = $1::text AND created_at >= $2::timestamptz
 LIMIT $3::integer
 `
 
@@ -473,7 +477,8 @@ type ListUnplacedRow struct {
 	CreatedAt time.Time
 }
 
-// Payments with work left whose record at the provider is not known.
+// Payments with work left whose record at the provider is not known. Taking
+// them first keeps the plan on the index that does not grow with history.
 func (q *Queries) ListUnplaced(ctx context.Context, kind string, since time.Time, maxRows int32) ([]ListUnplacedRow, error) {
 	rows, err := q.db.Query(ctx, listUnplaced, kind, since, maxRows)
 	if err != nil {

@@ -9,11 +9,15 @@ SELECT * FROM payments WHERE id = ANY(@ids::uuid[]) FOR UPDATE SKIP LOCKED;
 -- name: LockClaims :many
 SELECT claim::bigint FROM unnest(@claims::bigint[]) AS claim WHERE NOT pg_try_advisory_xact_lock(claim);
 
+-- Not a join, which on a young table is planned as a read of every reference.
 -- name: GetReferenceHolders :many
-SELECT payments.* FROM payments
-JOIN (SELECT unnest(@account_ids::uuid[]) AS account_id, unnest(@kinds::text[]) AS kind, unnest(@refs::text[]) AS reference) AS wanted
-    USING (account_id, kind, reference)
-WHERE holds_reference;
+SELECT * FROM payments WHERE id = ANY(ARRAY(
+    SELECT (
+        SELECT p.id FROM payments p
+        WHERE p.holds_reference AND p.account_id = wanted.account_id AND p.kind = wanted.kind AND p.reference = wanted.reference
+    )
+    FROM (SELECT unnest(@account_ids::uuid[]) AS account_id, unnest(@kinds::text[]) AS kind, unnest(@refs::text[]) AS reference) AS wanted
+));
 
 -- name: InsertPayments :copyfrom
 INSERT INTO payments (
@@ -105,10 +109,11 @@ WHERE reference = @reference AND reference <> '' AND account_id = @account_id AN
     AND (created_at, id) < (@before::timestamptz, @before_id::uuid)
 ORDER BY created_at DESC, id DESC LIMIT @max_rows::integer;
 
--- Payments with work left whose record at the provider is not known.
+-- Payments with work left whose record at the provider is not known. Taking
+-- them first keeps the plan on the index that does not grow with history.
 -- name: ListUnplaced :many
-SELECT id, created_at FROM payments
-WHERE due_at IS NOT NULL AND kind = @kind AND provider_ref = '' AND created_at >= @since::timestamptz
+WITH unplaced AS MATERIALIZED (SELECT id, kind, created_at FROM payments WHERE due_at IS NOT NULL AND provider_ref = '')
+SELECT id, created_at FROM unplaced WHERE kind = @kind::text AND created_at >= @since::timestamptz
 LIMIT @max_rows::integer;
 
 -- name: GetPaymentIDByProviderRef :one
