@@ -10,7 +10,7 @@ import (
 func TestNoCellStartsAFormula(t *testing.T) {
 	t.Parallel()
 	for _, before := range []string{"", " ", "\u00a0", "\u3000", "\u200b", "\ufeff", `"`, "a;", `a; "`, "a\t", "a\r", "a\r\n "} {
-		for _, sign := range strings.Split("= + - @ ＝ ＋ － ＠", " ") {
+		for sign := range strings.FieldsSeq("= + - @ ＝ ＋ － ＠") {
 			assert.Equal(t, before+"'"+sign+"SUM(1-2)", defuse(before+sign+"SUM(1-2)"))
 		}
 	}
