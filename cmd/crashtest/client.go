@@ -25,6 +25,8 @@ const (
 	preferredWait  = 3 * time.Second
 	firstPause     = 100 * time.Millisecond
 	longestPause   = 2 * time.Second
+	// retryAfter is what the API asks for with a 202, a 409 and a 503.
+	retryAfter = time.Second
 )
 
 // clients stands for the applications that call the API.
@@ -116,7 +118,9 @@ func (c *clients) follow(ctx context.Context, in *intent, random *rand.Rand) rep
 			in.seen(r)
 		}
 		switch {
-		case r.HTTPStatus == 0 || r.Retryable():
+		case r.HTTPStatus == 0:
+		case r.Retryable():
+			pause = max(pause, retryAfter)
 		case purpose == audit.Poll && (r.PaymentID == "" || r.Status.Finished()):
 			purpose = audit.Submit
 			continue
@@ -132,7 +136,7 @@ func (c *clients) follow(ctx context.Context, in *intent, random *rand.Rand) rep
 			if polls {
 				purpose = audit.Poll
 			}
-			pause = max(pause, time.Second) // As Retry-After asks.
+			pause = max(pause, retryAfter)
 		}
 		sleep(ctx, pause/2+time.Duration(random.Int64N(int64(pause))))
 	}

@@ -28,7 +28,7 @@ const (
 	// providerTimeout is the one setting that is not at its default. At 30 s a
 	// short run would be over before a hanging call timed out.
 	providerTimeout = 2 * time.Second
-	stripeKey       = "sk_test_crashtest" //nolint:gosec // Only the simulator accepts it.
+	stripeKey       = "sk_test_crashtest"
 	startLimit      = time.Minute
 )
 

@@ -127,7 +127,6 @@ func exercise(ctx context.Context, o options, c *clients, out io.Writer) error {
 	defer func() {
 		stop()
 		watching.Wait()
-		l.saboteur.measurements.Wait()
 	}()
 	watching.Go(func() {
 		if l.watch(loadCtx, out) {
@@ -136,6 +135,7 @@ func exercise(ctx context.Context, o options, c *clients, out io.Writer) error {
 		}
 	})
 	l.run(loadCtx)
+	l.saboteur.measurements.Wait()
 	if loadCtx.Err() != nil {
 		return ctx.Err() // After a stall, the audit shows what is stuck.
 	}

@@ -87,7 +87,7 @@ func newPlan(seed uint64, size, count int) []fault {
 		sim.CreateIntent, sim.ConfirmIntent, sim.CaptureIntent, sim.CancelIntent, sim.CreateRefund, sim.CreatePayout, sim.CreateTransfer,
 	} {
 		for _, f := range sim.Faults() {
-			plan = append(plan, fault{harm: script, after: random.IntN(size/2 + 1), rule: sim.Rule{Endpoint: endpoint, Fault: f, Times: 1}})
+			plan = append(plan, fault{harm: script, after: random.IntN(size*3/4 + 1), rule: sim.Rule{Endpoint: endpoint, Fault: f, Times: 1}})
 		}
 	}
 	slices.SortStableFunc(plan, func(a, b fault) int { return cmp.Compare(a.after, b.after) })

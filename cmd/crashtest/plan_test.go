@@ -8,8 +8,9 @@ import (
 
 func TestPlanFollowsItsSeed(t *testing.T) {
 	t.Parallel()
-	assert.Equal(t, newPlan(1, 2000, 30), newPlan(1, 2000, 30))
-	assert.NotEqual(t, newPlan(1, 2000, 30), newPlan(2, 2000, 30))
+	first := newPlan(1, 2000, 30)
+	assert.Equal(t, first, newPlan(1, 2000, 30))
+	assert.NotEqual(t, first, newPlan(2, 2000, 30))
 }
 
 func TestPlanHasEveryFaultWithinTheLoad(t *testing.T) {
