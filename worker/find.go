@@ -111,6 +111,16 @@ func newScanSlots() map[payment.Kind]*scanSlot {
 	return slots
 }
 
+// lookBack is how much older than a payment its record can be, if a restore
+// erased the payment and its key came again. The window runs from the first
+// send, and a charge's intent may have waited another window for that.
+func (r *run) lookBack() time.Duration {
+	if r.p.Kind.Rules().Protocol == payment.OwnIntent {
+		return 2 * r.config.KeyWindow
+	}
+	return r.config.KeyWindow
+}
+
 func (r *run) sharedScan(ctx context.Context, through time.Time) (*scan, error) {
 	slot := r.scans[r.p.Kind]
 	if err := acquire(ctx, r.stopping, slot.turn); err != nil {
@@ -135,7 +145,7 @@ func (r *run) sharedScan(ctx context.Context, through time.Time) (*scan, error) 
 			oldest = other.CreatedAt
 		}
 	}
-	query := provider.Query{Kind: r.p.Kind, From: oldest.Add(-r.config.KeyWindow)}
+	query := provider.Query{Kind: r.p.Kind, From: oldest.Add(-r.lookBack())}
 	// Going a little further than asked lets the scan serve for a while.
 	if enough := through.Add(r.keySlack()); enough.Before(s.through.Add(-maxSkew)) {
 		s.through, query.To = enough, enough.Add(maxSkew)

@@ -1,0 +1,136 @@
+package worker_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/payonce/payonce/internal/harness"
+	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/testdb"
+	"github.com/payonce/payonce/provider/sim"
+)
+
+// restoreCase has an API, no worker, and a charge that is paid and can be refunded.
+type restoreCase struct {
+	*harness.System
+	t    *testing.T
+	api  *harness.API
+	sale payment.View
+}
+
+func newRestoreCase(t *testing.T) *restoreCase {
+	t.Helper()
+	c := &restoreCase{System: harness.New(t, harness.Options{}), t: t}
+	c.api = c.StartAPI()
+	c.sale = c.api.SubmitCharges("sale", 1)[0]
+	c.settle(c.sale)
+	return c
+}
+
+// submit posts the same payments under the same keys at every call. The sale
+// has room for the refund twice over, so the provider would not stop a repeat.
+func (c *restoreCase) submit() []payment.View {
+	return append(c.api.SubmitCharges("order", 3),
+		c.api.Submit("/v1/refunds", "refund", `{"chargeId": "`+c.sale.ID+`", "amount": 1000}`),
+		c.api.Submit("/v1/payouts", "payout", `{"amount": 900, "currency": "usd"}`),
+		c.api.Submit("/v1/transfers", "transfer", `{"amount": 800, "currency": "usd", "destination": "acct_seller"}`))
+}
+
+// settle runs a worker until the payments are paid, each once.
+func (c *restoreCase) settle(payments ...payment.View) {
+	c.t.Helper()
+	w := c.StartWorker()
+	c.AwaitPaidOnce(c.api, payments...)
+	require.NoError(c.t, w.Stop())
+}
+
+// backUp returns a function that restores the database to how it is now.
+func (c *restoreCase) backUp() (restore func()) {
+	require.NoError(c.t, c.api.Stop())
+	backup := testdb.Clone(c.t, c.DatabaseURL)
+	c.api = c.StartAPI()
+	return func() {
+		require.NoError(c.t, c.api.Stop())
+		c.DatabaseURL = backup
+		c.api = c.StartAPI()
+	}
+}
+
+func TestPaymentsThatARestoreErasedAreNotPaidAgain(t *testing.T) {
+	t.Parallel()
+	for name, delay := range map[string]struct{ toRepeat, toSend time.Duration }{
+		"repeated at once":                          {},
+		"repeated late in the window":               {toRepeat: 22*time.Hour + 50*time.Minute, toSend: 50 * time.Minute},
+		"repeated late, and sent after the keys go": {toRepeat: 22*time.Hour + 50*time.Minute, toSend: 3 * time.Hour},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newRestoreCase(t)
+			restore := c.backUp()
+			erased := c.submit()
+			c.settle(erased...)
+
+			restore()
+			c.Advance(delay.toRepeat)
+			repeated := c.submit()
+			c.Advance(delay.toSend)
+			c.settle(repeated...)
+			for i := range erased {
+				assert.Equal(t, erased[i].ID, repeated[i].ID)
+			}
+			assert.Equal(t, 1+len(erased), c.Simulator.MovementCount())
+		})
+	}
+}
+
+func TestPaymentsThatARestoreMadePendingAreNotPaidAgain(t *testing.T) {
+	t.Parallel()
+	for name, delay := range map[string]struct{ toPay, toRestore time.Duration }{
+		"while the keys are remembered":   {},
+		"after the keys are forgotten":    {toRestore: 3 * 24 * time.Hour},
+		"paid late, and long forgotten":   {toPay: 5 * 24 * time.Hour, toRestore: 3 * 24 * time.Hour},
+		"paid late, and still remembered": {toPay: 5 * 24 * time.Hour, toRestore: 20 * time.Hour},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newRestoreCase(t)
+			pending := c.submit()
+			restore := c.backUp()
+			c.Advance(delay.toPay)
+			c.settle(pending...)
+
+			restore()
+			c.Advance(delay.toRestore)
+			c.settle(pending...)
+			assert.Equal(t, 1+len(pending), c.Simulator.MovementCount())
+		})
+	}
+}
+
+// The window runs from the first send. The intent can be much older than that.
+func TestAnErasedChargeIsFoundThoughItsIntentIsOlderThanTheWindow(t *testing.T) {
+	t.Parallel()
+	for name, toSend := range map[string]time.Duration{"sent at once": 0, "sent after the keys go": 5 * time.Hour} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newRestoreCase(t)
+			restore := c.backUp()
+			c.Simulator.Inject(sim.Rule{Endpoint: sim.ConfirmIntent, Fault: sim.Unauthorized})
+			erased, w := c.api.SubmitCharges("order", 1), c.StartWorker()
+			c.AwaitSQL("SELECT bool_or(attempts > 0) FROM payments")
+			require.NoError(t, w.Stop())
+			c.Simulator.ClearFaults()
+			c.Advance(10 * time.Hour)
+			c.settle(erased...)
+
+			restore()
+			c.Advance(20 * time.Hour)
+			repeated := c.api.SubmitCharges("order", 1)
+			c.Advance(toSend)
+			c.settle(repeated...)
+		})
+	}
+}
