@@ -21,8 +21,17 @@ async function refresh() {
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   if (busy()) return;
   for (const part of document.querySelectorAll("[data-refresh]")) {
-    part.replaceChildren(...fresh.getElementById(part.id).childNodes);
+    update(part, fresh.getElementById(part.id));
   }
+}
+
+// Replaces only what differs, so that a half-filled form keeps its text.
+function update(shown, fresh) {
+  if (shown.isEqualNode(fresh)) return;
+  if (shown.childNodes.length !== fresh.childNodes.length || !shown.cloneNode().isEqualNode(fresh.cloneNode())) {
+    return shown.replaceWith(fresh);
+  }
+  [...fresh.childNodes].forEach((child, i) => update(shown.childNodes[i], child));
 }
 
 // The first looks come early, to show what became of a control just used.
