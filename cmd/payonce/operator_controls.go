@@ -80,7 +80,7 @@ type paymentControl struct {
 // had its turn or the wait is over. judge may find fault with the result.
 func (c paymentControl) request(
 	ctx context.Context, term terminal,
-	ask func(*store.Store, payment.ID) (payment.Payment, error), judge func(*payment.Payment) error,
+	ask func(*store.Store, payment.ID) (payment.Payment, error), judge func(asked, answered *payment.Payment) error,
 ) error {
 	text := strings.TrimSpace(c.ID)
 	id, ok := payment.ParseBareID(text[strings.IndexByte(text, '_')+1:])
@@ -88,7 +88,8 @@ func (c paymentControl) request(
 		return fmt.Errorf("%q is not a payment's id, which is a prefix such as ch_ and 32 hexadecimal digits", c.ID)
 	}
 	return c.Control.Database.withStore(ctx, func(st *store.Store) error {
-		p, err := ask(st, id)
+		asked, err := ask(st, id)
+		p := asked
 		for deadline := time.Now().Add(c.Wait); err == nil && p.Queued && time.Now().Before(deadline); {
 			time.Sleep(50 * time.Millisecond)
 			p, err = st.Payment(ctx, id)
@@ -101,7 +102,7 @@ func (c paymentControl) request(
 			fmt.Fprintln(term.err, "The request is recorded, and no worker has answered yet.")
 			return nil
 		}
-		return judge(&p)
+		return judge(&asked, &p)
 	})
 }
 
@@ -112,8 +113,8 @@ type recheckCommand struct {
 func (c *recheckCommand) Run(ctx context.Context, term terminal) error {
 	return c.Payment.request(ctx, term, func(st *store.Store, id payment.ID) (payment.Payment, error) {
 		return st.RequestRecheck(ctx, id, c.Payment.Control.attribution())
-	}, func(p *payment.Payment) error {
-		if p.Attempts > 0 {
+	}, func(asked, answered *payment.Payment) error {
+		if answered.Attempts > asked.Attempts {
 			return errors.New("the call to the provider failed, so this status is not fresh; workers keep trying")
 		}
 		return nil
@@ -132,7 +133,7 @@ func (c *resolveCommand) Run(ctx context.Context, term terminal) error {
 	}
 	return c.Payment.request(ctx, term, func(st *store.Store, id payment.ID) (payment.Payment, error) {
 		return st.Resolve(ctx, id, c.Verdict, c.ProviderKeyWindow, c.Payment.Control.attribution())
-	}, func(p *payment.Payment) error {
+	}, func(_, p *payment.Payment) error {
 		switch {
 		case p.Status == c.Verdict:
 		case p.Verdict != "":
