@@ -37,6 +37,9 @@ func (c *accountCreateCommand) Run(ctx context.Context, term terminal) error {
 	if err := checkName(c.Name); err != nil {
 		return err
 	}
+	if len(c.Scopes) == 0 {
+		return fmt.Errorf("--scopes needs at least one of %v", payment.Scopes())
+	}
 	var scopes []payment.Scope
 	for _, given := range c.Scopes {
 		scope := payment.Scope(strings.ToLower(strings.TrimSpace(given)))

@@ -35,6 +35,7 @@ type commands struct {
 type terminal struct{ out, err io.Writer }
 
 func main() {
+	tidyEnvironment()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process at once, which is as safe as any crash.
 	context.AfterFunc(ctx, stop)

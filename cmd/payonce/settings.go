@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"math"
 	"net"
+	"os"
 	"strings"
 	"time"
 
@@ -22,6 +23,23 @@ import (
 
 // maxKeyWindow leaves an hour of the 24 for which Stripe keeps a key.
 const maxKeyWindow = 23 * time.Hour
+
+// tidyEnvironment undoes what a file of settings can add: white space and
+// Windows line ends around a value, and names that are left blank.
+func tidyEnvironment() {
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		if name != "DATABASE_URL" && !strings.HasPrefix(name, "PAYONCE_") {
+			continue
+		}
+		// Neither call can fail on a name that came from the environment.
+		if value = strings.TrimSpace(value); value == "" {
+			_ = os.Unsetenv(name)
+		} else {
+			_ = os.Setenv(name, value)
+		}
+	}
+}
 
 type databaseSettings struct {
 	DatabaseURL string `env:"DATABASE_URL" placeholder:"URL" help:"Postgres 15 or newer."`

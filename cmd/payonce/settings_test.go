@@ -1,0 +1,131 @@
+package main
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/payonce/payonce/internal/harness"
+	"github.com/payonce/payonce/internal/testdb"
+	"github.com/payonce/payonce/provider/sim"
+)
+
+func TestABadSettingStopsTheProcessAndIsNamed(t *testing.T) {
+	t.Parallel()
+	s := harness.New(t, harness.Options{})
+	processes := map[string]*child{}
+	for _, setting := range []string{
+		"DATABASE_URL=", "DATABASE_URL=postgres://me:hunter2@127.0.0.1:port/payonce",
+		"PAYONCE_ADDR=8080", "PAYONCE_ADDR=" + strings.TrimPrefix(s.SimURL, "http://"), "PAYONCE_ADMIN_ADDR=9090",
+		"PAYONCE_STRIPE_KEY=", "PAYONCE_STRIPE_KEY=sk_test_ hunter2", "PAYONCE_STRIPE_URL=127.0.0.1",
+		"PAYONCE_PROVIDER_TIMEOUT=30", "PAYONCE_PROVIDER_TIMEOUT=0s",
+		"PAYONCE_PROVIDER_KEY_WINDOW=24h", "PAYONCE_PROVIDER_RATE=-1", "PAYONCE_PROVIDER_RATE=NaN",
+		"PAYONCE_CONCURRENCY=0", "PAYONCE_CONCURRENCY=many",
+		"PAYONCE_KEY_RETENTION=2d", "PAYONCE_KEY_RETENTION=-1h", "PAYONCE_LOG_LEVEL=loud",
+	} {
+		processes[setting] = spawn(t, envFor(s, setting), "serve")
+	}
+	for setting, process := range processes {
+		name, _, _ := strings.Cut(setting, "=")
+		assert.NotZero(t, process.exitCode(), setting)
+		assert.Empty(t, process.stdout.String(), setting)
+		assert.Contains(t, process.stderr.String(), name, setting)
+		assert.NotContains(t, process.stderr.String(), "hunter2")
+	}
+	assert.Zero(t, s.Simulator.Counts().Calls)
+}
+
+func TestSettingsFromAFileWithWindowsLineEndsOrBlanksWork(t *testing.T) {
+	t.Parallel()
+	s := harness.New(t, harness.Options{})
+	env := envFor(s, "PAYONCE_ADDR=127.0.0.1:0", "PAYONCE_KEY_RETENTION= 2h", "PAYONCE_CONCURRENCY=", "PAYONCE_PROVIDER_RATE=", "PAYONCE_ADMIN_ADDR=")
+	for i := range env {
+		env[i] += "\r"
+	}
+	api := harness.Client(t, spawn(t, env, "serve").apiURL(), s.APIKey)
+	s.AwaitPaidOnce(api, api.SubmitCharges("order", 1)...)
+	s.AwaitSQL("SELECT key_retention_seconds = 7200 FROM processes")
+}
+
+func TestProcessesRefuseADatabaseUntilItIsMigrated(t *testing.T) {
+	t.Parallel()
+	env := envFor(harness.New(t, harness.Options{}), "DATABASE_URL="+testdb.Empty(t))
+	for _, command := range []string{"api", "worker", "serve", "account create shop"} {
+		code, _, stderr := runPayonce(t, env, strings.Fields(command)...)
+		assert.Equal(t, 1, code, command)
+		assert.Contains(t, stderr, "run `payonce migrate`", command)
+	}
+
+	for _, migration := range []*child{spawn(t, env, "migrate"), spawn(t, env, "migrate")} {
+		assert.Zero(t, migration.exitCode())
+	}
+	url := spawn(t, env, "api").apiURL()
+	harness.Until(t, "it is ready", func() bool { return (&healthCommand{URL: url + "/readyz"}).Run(t.Context()) == nil })
+	code, _, stderr := runPayonce(t, nil, "health", url+"/missing")
+	assert.Equal(t, 1, code)
+	assert.Contains(t, stderr, "404")
+}
+
+func TestAWorkerWhoseKeyReachesAnotherAccountSendsNothing(t *testing.T) {
+	t.Parallel()
+	s := harness.New(t, harness.Options{})
+	api, first := s.StartAPI(), s.StartWorker()
+	s.AwaitPaidOnce(api, api.SubmitCharges("before", 1)...)
+	require.NoError(t, first.Stop())
+	waiting := api.SubmitCharges("after", 3)
+
+	other := harness.New(t, harness.Options{Sim: sim.Config{AccountID: "acct_other"}})
+	code, _, stderr := runPayonce(t, envFor(s, "PAYONCE_STRIPE_URL="+other.SimURL), "worker")
+	assert.Equal(t, 1, code)
+	assert.Contains(t, stderr, "bound to provider account acct_simulator (test mode), but the key reaches acct_other")
+	assert.Equal(t, other.Simulator.Counts(sim.ReadAccount), other.Simulator.Counts())
+
+	s.StartWorker()
+	s.AwaitPaidOnce(api, waiting...)
+}
+
+func TestKeysRotateWithinAnAccount(t *testing.T) {
+	t.Parallel()
+	s, api := harness.Start(t, harness.Options{})
+	output := func(args ...string) string {
+		code, stdout, stderr := runPayonce(t, envFor(s), args...)
+		require.Zero(t, code, stderr)
+		return strings.TrimSuffix(stdout, "\n")
+	}
+	old := output("account", "create", "billing")
+	require.Regexp(t, `^\w+$`, old)
+	charge := api.As(old).Submit("/v1/charges", "order", harness.PlainCharge)
+	s.AwaitPaidOnce(api.As(old), charge)
+	assert.Equal(t, http.StatusForbidden, api.As(old).Post("/v1/payouts", "payout", `{"amount": 1, "currency": "usd"}`).Status)
+
+	fresh, list := output("key", "create", "billing"), output("key", "list", "billing")
+	assert.NotContains(t, list, old)
+	id := old[:strings.LastIndex(old, "_")]
+	assert.Contains(t, list, id)
+	output("key", "revoke", id)
+	harness.Until(t, "the old key stops", func() bool { return api.As(old).Get(charge.StatusURL).Status == http.StatusUnauthorized })
+	retry := api.As(fresh).Post("/v1/charges", "order", harness.PlainCharge)
+	assert.Equal(t, http.StatusCreated, retry.Status)
+	assert.Equal(t, 1, s.Simulator.MovementCount())
+
+	treasury := api.As(output("account", "create", "treasury", "--scopes", "Payouts, transfers"))
+	s.AwaitPaidOnce(treasury, treasury.Submit("/v1/payouts", "payout", `{"amount": 900, "currency": "usd"}`))
+
+	for command, complaint := range map[string]string{
+		"account create billing":           "payonce key create",
+		"account create x --scopes charge": `"charge" is not one of`,
+		"account create x --scopes=":       "--scopes",
+		"account create <b>":               "a name is",
+		"key create nobody":                `"nobody": not found`,
+		"key list nobody":                  `"nobody": not found`,
+		"key revoke nothing":               "payonce key list",
+	} {
+		code, stdout, stderr := runPayonce(t, envFor(s), strings.Fields(command)...)
+		assert.NotZero(t, code, command)
+		assert.Empty(t, stdout, command)
+		assert.Contains(t, stderr, complaint, command)
+	}
+}
