@@ -120,7 +120,7 @@ func TestEachResultHasItsOwnType(t *testing.T) {
 	declined := only[*client.FailedError](t, err).Payment
 	assert.Equal(t, "declined", declined.Failure.Code)
 	_, err = c.Wait(ctx, declined.ID)
-	only[*client.FailedError](t, err)
+	_ = only[*client.FailedError](t, err)
 
 	challenged := charge("pm_card_authenticationRequired")
 	challenged.ReturnURL = "https://shop.example/return"
@@ -150,7 +150,7 @@ func TestEachResultHasItsOwnType(t *testing.T) {
 	_, err = c.Get(ctx, missing)
 	assert.Equal(t, "not_found", only[*client.RefusedError](t, err).Code)
 	_, err = c.Wait(ctx, missing)
-	only[*client.UnknownError](t, err)
+	_ = only[*client.UnknownError](t, err)
 
 	s.Advance(49 * time.Hour)
 	_, err = c.Pay(ctx, key, order)
@@ -166,12 +166,12 @@ func TestOpenPaymentIsNotKnownYet(t *testing.T) {
 	c := connect(t, client.Config{URL: s.StartAPI().URL, APIKey: s.APIKey})
 	p, err := c.Submit(t.Context(), "k", charge("pm_card_visa"))
 	require.NoError(t, err)
-	only[*client.UnknownError](t, p.Err())
+	_ = only[*client.UnknownError](t, p.Err())
 
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	_, err = c.Pay(ctx, "k", charge("pm_card_visa"))
-	only[*client.UnknownError](t, err)
+	_ = only[*client.UnknownError](t, err)
 	assert.ErrorIs(t, err, context.DeadlineExceeded)
 
 	s.StartWorker()
@@ -220,7 +220,7 @@ func TestListCrossesPages(t *testing.T) {
 		assert.Equal(t, test.want, found)
 	}
 	_, err := list(client.Filter{Status: "paid"}, -1)
-	only[*client.RefusedError](t, err)
+	_ = only[*client.RefusedError](t, err)
 }
 
 func TestBadInputIsRefusedBeforeSending(t *testing.T) {
@@ -231,7 +231,7 @@ func TestBadInputIsRefusedBeforeSending(t *testing.T) {
 		assert.Equal(t, "idempotency_key_invalid", only[*client.RefusedError](t, err).Code)
 	}
 	_, err := c.Get(t.Context(), "ch_../../healthz")
-	only[*client.RefusedError](t, err)
+	_ = only[*client.RefusedError](t, err)
 
 	for _, config := range []client.Config{{URL: "localhost:8080", APIKey: "k"}, {URL: "http://localhost?a", APIKey: "k"}, {URL: "http://localhost"}} {
 		_, err := client.New(config)

@@ -170,7 +170,7 @@ func TestAnswerAboutTheKeyEndsDoubt(t *testing.T) {
 		accepts(client.Pending), expired,
 	)
 	_, err := c.Pay(t.Context(), "k", charge("t"))
-	only[*client.FailedError](t, err)
+	_ = only[*client.FailedError](t, err)
 	for range 2 {
 		_, err = c.Pay(t.Context(), "k", charge("t"))
 		assert.Equal(t, client.Succeeded, only[*client.KeyUsedError](t, err).Payment.Status)

@@ -158,7 +158,7 @@ func retryAfter(header http.Header) time.Duration {
 		return time.Until(date)
 	}
 	seconds, _ := strconv.ParseUint(value, 10, 32) // Nonsense counts as 0.
-	return time.Duration(seconds) * time.Second    //nolint:gosec // It has 32 bits.
+	return time.Duration(seconds) * time.Second
 }
 
 // pause waits before asking again about a payment that is still open.

@@ -31,6 +31,7 @@ type API struct {
 }
 
 func newAPI(t testing.TB, process *Process, url, key string) *API {
+	t.Helper()
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}, Timeout: Patience}
 	t.Cleanup(client.CloseIdleConnections)
 	return &API{Process: process, URL: url, t: t, key: key, client: client}
