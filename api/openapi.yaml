@@ -724,7 +724,7 @@ components:
         updatedAt: {type: string, format: date-time, description: When the status last changed.}
     NextAction:
       type: object
-      description: Present while the status is `requires_action`.
+      description: Present while the status is `requires_action`, if the provider gave a page.
       required: [url]
       properties:
         url: {type: string, description: Where to send the payer.}

@@ -3,7 +3,8 @@ package client
 import "fmt"
 
 // FailedError means that the money did not move and cannot: the payment is
-// failed or canceled. To try again, use a new key.
+// failed or canceled. To try again, use a new key. If a cancellation failed, its
+// charge may have been paid.
 type FailedError struct{ Payment *Payment }
 
 func (e *FailedError) Error() string {
