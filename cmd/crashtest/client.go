@@ -20,11 +20,12 @@ import (
 )
 
 const (
-	// requestTimeout is on top of any time that a request asks to wait.
-	requestTimeout = 3 * time.Second
+	// requestTimeout gives the API its time to answer 503, and is on top of any
+	// time that a request asks to wait.
+	requestTimeout = 5 * time.Second
 	preferredWait  = 3 * time.Second
 	firstPause     = 100 * time.Millisecond
-	longestPause   = 2 * time.Second
+	longestPause   = 8 * time.Second
 	// retryAfter is what the API asks for with a 202, a 409 and a 503.
 	retryAfter = time.Second
 )
@@ -136,7 +137,7 @@ func (c *clients) follow(ctx context.Context, in *intent, random *rand.Rand) rep
 			if polls {
 				purpose = audit.Poll
 			}
-			pause = max(pause, retryAfter)
+			pause = retryAfter
 		}
 		sleep(ctx, pause/2+time.Duration(random.Int64N(int64(pause))))
 	}
@@ -146,7 +147,7 @@ func (c *clients) follow(ctx context.Context, in *intent, random *rand.Rand) rep
 // insist repeats a request until it is answered.
 func (c *clients) insist(ctx context.Context, in *intent, purpose audit.Purpose, random *rand.Rand) {
 	for {
-		if r := c.send(ctx, in, purpose, random, false); r.HTTPStatus != 0 && !r.Retryable() || !sleep(ctx, longestPause/4) {
+		if r := c.send(ctx, in, purpose, random, false); r.HTTPStatus != 0 && !r.Retryable() || !sleep(ctx, retryAfter) {
 			return
 		}
 	}

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 )
 
@@ -18,7 +18,11 @@ const (
 	faultGap = 1250 * time.Millisecond
 	// window is how much of the load may be unfinished before the load, and with
 	// it the plan, waits.
-	window        = 6 * time.Second
+	window = 8 * time.Second
+	// The stories in progress start few, and each that ends makes room for two.
+	// A slow machine is then not swamped before anything has finished.
+	firstWindow, widestWindow = 100, 4000
+
 	progressEvery = 5 * time.Second
 )
 
@@ -34,11 +38,12 @@ type load struct {
 func (l *load) run(ctx context.Context) {
 	perSecond := float64(l.Size) / (float64(max(l.Faults, 1)) * faultGap.Seconds())
 	pace := rate.NewLimiter(rate.Limit(perSecond), max(int(perSecond/10), 3))
-	var customers errgroup.Group
-	customers.SetLimit(min(max(int(perSecond*window.Seconds()), 100), 4000))
+	widest := min(max(int64(perSecond*window.Seconds()), firstWindow), widestWindow)
+	var customers sync.WaitGroup
+	var told atomic.Int64
 
 	plan, mix := newPlan(l.Seed, l.Size, l.Faults), stories(l.Kinds == "all")
-	for i := 0; ctx.Err() == nil; i++ {
+	for i := int64(0); ctx.Err() == nil; i++ {
 		begun := int(l.begun.Load())
 		for ; len(plan) > 0 && plan[0].after <= begun; plan = plan[1:] {
 			l.saboteur.begin(ctx, plan[0])
@@ -46,19 +51,22 @@ func (l *load) run(ctx context.Context) {
 		if begun >= l.Size {
 			break
 		}
-		c := &customer{clients: l.clients, name: "order-" + strconv.Itoa(i)}
+		c := &customer{clients: l.clients, name: "order-" + strconv.FormatInt(i, 10)}
 		c.random = seeded(l.Seed, c.name)
 		story := pick(c.random, mix...)
+		for ended := told.Load(); i-ended >= min(firstWindow+ended, widest); ended = told.Load() {
+			time.Sleep(10 * time.Millisecond) // Stories end with ctx.
+		}
 		sleep(ctx, pace.ReserveN(time.Now(), story.payments).Delay())
-		customers.Go(func() error {
+		customers.Go(func() {
 			story.tell(c, ctx)
-			return nil
+			told.Add(1)
 		})
 		l.begun.Add(int64(story.payments))
 	}
 	l.saboteur.underWay.Wait()
 	l.clients.provider.calm()
-	_ = customers.Wait() // They return no errors.
+	customers.Wait()
 }
 
 // watch shows progress until ctx ends, or returns true if for too long no
