@@ -131,6 +131,7 @@ func TestPacersDrainABacklogNearTheLimit(t *testing.T) {
 	for _, shares := range [][]int{{1000}, {334, 333, 333}, {800, 150, 50}} {
 		for _, latency := range []time.Duration{time.Millisecond, 300 * time.Millisecond} {
 			simulate(t, fmt.Sprint(shares, latency), func(t *testing.T) {
+				t.Helper()
 				b, began := newBucket(25, latency), time.Now()
 				var group sync.WaitGroup
 				for _, share := range shares {
@@ -153,6 +154,7 @@ func TestPacersHoldSteadyAtAnyLimit(t *testing.T) {
 	t.Parallel()
 	for _, limit := range []float64{25, 100, 1000} {
 		simulate(t, fmt.Sprint(limit), func(t *testing.T) {
+			t.Helper()
 			b := newBucket(limit, 150*time.Millisecond)
 			for range 3 {
 				flood(t, 256, newTestPacer(0).wait, payment.Normal, b.call)
@@ -171,6 +173,7 @@ func TestPacerClimbsToThousandsDespiteStrayRefusals(t *testing.T) {
 	for _, stray := range []float64{0, 0.01} {
 		for _, latency := range []time.Duration{time.Millisecond, 200 * time.Millisecond} {
 			simulate(t, fmt.Sprint(stray, latency), func(t *testing.T) {
+				t.Helper()
 				b := newBucket(unlimited, latency)
 				b.stray = stray
 				flood(t, 1024, newTestPacer(4000).wait, payment.Normal, b.call)
@@ -188,6 +191,7 @@ func TestPacerProbesAnOutageAndRecovers(t *testing.T) {
 	t.Parallel()
 	for _, class := range []provider.Class{provider.InDoubt, provider.Unauthorized, provider.Throttled} {
 		simulate(t, string(class), func(t *testing.T) {
+			t.Helper()
 			b := newBucket(100, 50*time.Millisecond)
 			flood(t, 100, newTestPacer(0).wait, payment.Normal, b.call)
 			time.Sleep(10 * time.Second)

@@ -10,13 +10,13 @@ import (
 const (
 	firstRate   = 10
 	slowestRate = 1
-	// fullGain multiplies the rate by 12 each second, until the provider objects.
-	fullGain = 2.5
+	// fullGain multiplies the rate by 7 each second, until the provider objects.
+	fullGain = 2
 	// Against a cut of 20%, these gains settle where about 5% of calls are
 	// refused. The fixed part evens out the workers' shares. The relative part
 	// is capped, because cuts come only once a round trip.
 	cut             = 0.8
-	fixedGain       = 0.045
+	fixedGain       = 0.035
 	relativeGain    = 0.001
 	maxRelativeGain = 0.2
 	// The fixed gain doubles with each calm that passes without a cut, after the first.
@@ -92,7 +92,7 @@ func (s *speed) learn(result Health, pressed bool, began, now time.Time) {
 		default:
 			// The call was on its way before the last cut. Many such mean that
 			// the rate had gone far too high.
-			s.rate = max(s.rate-2, s.rate*0.97, slowestRate)
+			s.rate = max(s.rate-2, s.rate*0.9, slowestRate)
 		}
 	case HealthFailing, HealthUnauthorized:
 		s.failures++

@@ -42,7 +42,7 @@ func TestAPaymentThatLosesItsJobGetsAnother(t *testing.T) {
 	api := s.StartAPI()
 	losses := []string{
 		"UPDATE river_job SET state = 'discarded', finalized_at = now()",
-		"UPDATE river_job SET state = 'cancelled', finalized_at = now()", //nolint:misspell // River's spelling.
+		"UPDATE river_job SET state = 'cancelled', finalized_at = now()",
 		"UPDATE river_job SET state = 'completed', finalized_at = now()",
 		"UPDATE river_job SET state = 'running', attempted_at = now(), attempted_by = '{gone}'",
 		`UPDATE river_job SET args = '{"id": 7}'`,

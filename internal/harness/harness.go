@@ -29,8 +29,8 @@ import (
 
 // Secrets that the harness gives the product.
 const (
-	StripeKey     = "sk_test_harness0123456789" //nolint:gosec // Only the simulator takes it.
-	WebhookSecret = "whsec_harness0123456789"   //nolint:gosec // Likewise.
+	StripeKey     = "sk_test_harness0123456789"
+	WebhookSecret = "whsec_harness0123456789"
 )
 
 // Options depart from the product's defaults. A change to a System's Options
@@ -127,7 +127,10 @@ func (s *System) StartAPI() *API {
 }
 
 // Client returns a client for an API that runs elsewhere. Its Process is nil.
-func Client(t testing.TB, url, key string) *API { return newAPI(t, nil, url, key) }
+func Client(t testing.TB, url, key string) *API {
+	t.Helper()
+	return newAPI(t, nil, url, key)
+}
 
 // StartWorker runs a worker until it is stopped or the test ends.
 func (s *System) StartWorker() *Process {

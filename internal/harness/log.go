@@ -13,6 +13,7 @@ type Log struct {
 }
 
 func newLog(t testing.TB) *Log {
+	t.Helper()
 	l := &Log{}
 	t.Cleanup(func() {
 		if text := l.String(); t.Failed() {

@@ -48,7 +48,7 @@ func NewProxy(t testing.TB, target string) *Proxy {
 			if l.dead {
 				continue
 			}
-			server, err := new(net.Dialer).Dial("tcp", host) //nolint:noctx // Processes still dial while a test cleans up.
+			server, err := new(net.Dialer).Dial("tcp", host)
 			if err != nil {
 				_ = client.Close()
 				continue
