@@ -81,6 +81,9 @@ func throughputChart(activity *store.Activity) chart {
 		Title: "Throughput", Figure: number(activity.Total.Finished()), Note: "payments finished",
 		Legend: []series{{"a minute", "accent"}},
 	}
+	if activity.Total.Finished() == 1 {
+		c.Note = "payment finished"
+	}
 	top := c.plot(activity, func(t *store.Tally) ([]float64, string) {
 		return []float64{float64(t.Finished()) / activity.Step.Minutes()}, number(t.Finished()) + " finished"
 	})
