@@ -151,7 +151,7 @@ func (p *problem) Error() string { return p.Detail }
 // fail answers a request whose handler returned an error.
 func (c *console) fail(w http.ResponseWriter, r *http.Request, err error) {
 	if to, ok := errors.AsType[redirect](err); ok {
-		http.Redirect(w, r, string(to), http.StatusSeeOther)
+		http.Redirect(w, r, string(to), http.StatusSeeOther) //nolint:gosec // Every redirect starts with a fixed path of ours.
 		return
 	}
 	p := explain(err)

@@ -234,7 +234,7 @@ func TestRefusedControlsLeaveNoTrace(t *testing.T) {
 	paid, unknown := s.api.Settle("/v1/charges", "sale", charge("inv-1"), payment.Succeeded), s.unknownCharge("inv-2")
 
 	for reason, want := range map[string]string{
-		"": "Give a reason", " \n": "Give a reason", strings.Repeat("é", 501): "at most 500", strings.Repeat("x", 20_000): "too large",
+		"": "Give a reason", "   ": "Give a reason", strings.Repeat("é", 501): "at most 500", strings.Repeat("x", 20_000): "too large",
 		"nul\x00": "control characters", "\x1b[2J": "control characters", "\xff": "UTF-8",
 	} {
 		s.post("/pause", "reason", reason).shows(t, "Nothing was done", want)

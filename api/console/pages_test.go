@@ -152,6 +152,24 @@ func TestActivityCountsEachPaymentOnceAndForgetsOldDays(t *testing.T) {
 	assert.EqualValues(t, 1, total().Finished())
 }
 
+func TestActivityOlderThanAnHourIsMergedWithoutLoss(t *testing.T) {
+	t.Parallel()
+	s := startSite(t)
+	for i, gap := range []time.Duration{0, time.Minute, time.Minute, 2 * time.Hour} {
+		s.Advance(gap)
+		s.api.Settle("/v1/charges", strconv.Itoa(i), charge("inv-1"), payment.Succeeded)
+	}
+	activity, err := s.Store.Activity(t.Context(), time.Minute, 180)
+	require.NoError(t, err)
+	assert.EqualValues(t, 4, activity.Total.Succeeded)
+	assert.Positive(t, activity.Total.SettleTime(0.99))
+	for _, step := range activity.Steps[:120] {
+		if step.Finished() > 0 {
+			assert.Zero(t, step.From.Minute()%6)
+		}
+	}
+}
+
 func TestListsPageThroughEverythingOnce(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, harness.Options{})

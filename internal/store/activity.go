@@ -10,6 +10,10 @@ import (
 )
 
 const (
+	// Activity is kept by the minute for an hour, and then in coarser steps, so
+	// that a day's chart reads few rows.
+	fineRetention     = 61 * time.Minute
+	coarseStep        = 6 * time.Minute
 	activityRetention = 25 * time.Hour
 
 	// Bucket i of the histogram ends at settleGrowth^i milliseconds. The last,
@@ -82,6 +86,23 @@ func (s *Store) recordActivity(ctx context.Context, b *book) error {
 	if newRow := total == tally.Finished(); err != nil || !newRow {
 		return err
 	}
+	return s.ageActivity(ctx, b)
+}
+
+// ageActivity runs once a minute. The coarse rows are this process's own too.
+func (s *Store) ageActivity(ctx context.Context, b *book) error {
+	old, err := b.queries.TakeActivity(ctx, s.processID, b.now.Add(-fineRetention))
+	if err != nil {
+		return err
+	}
+	for _, row := range old {
+		if _, err := b.queries.AddActivity(ctx, db.AddActivityParams{
+			Minute: row.Minute.Truncate(coarseStep), ProcessID: s.processID + "/coarse",
+			Succeeded: row.Succeeded, Failed: row.Failed, Canceled: row.Canceled, SettleTimes: row.SettleTimes,
+		}); err != nil {
+			return err
+		}
+	}
 	return b.queries.DeleteOldActivity(ctx, b.now.Add(-activityRetention))
 }
 
@@ -92,7 +113,8 @@ type Activity struct {
 	Total Tally
 }
 
-// Activity returns the latest steps, each a whole number of minutes. A day is kept.
+// Activity returns the latest steps, up to a day. A step is a whole number of
+// minutes, and a multiple of six if the steps reach back more than an hour.
 func (s *Store) Activity(ctx context.Context, step time.Duration, steps int) (*Activity, error) {
 	until := s.Now().Truncate(step).Add(step)
 	since := until.Add(-step * time.Duration(steps))

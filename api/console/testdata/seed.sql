@@ -1,5 +1,6 @@
--- Fills a migrated, empty database for timing the console. Payment n has the id
--- md5(n), the reference order-n and the provider reference pi_md5(n).
+-- A psql script that fills a migrated, empty database for timing the console.
+-- Payment n has the id md5(n), the reference order-n and the provider
+-- reference pi_md5(n).
 --
 -- 2,000,000 payments in 5 accounts, the newest 20,000 pending and 500 unknown;
 -- 10,000 that share the reference "bulk"; 2,000 findings; 5,000 actions; and a
@@ -41,6 +42,6 @@ INSERT INTO findings (type, payment_id, provider_ref, detail) SELECT 'dispute', 
 INSERT INTO operator_actions (control, payment_id, subject, operator, via, reason, created_at)
 SELECT 'recheck', md5(n::text)::uuid, '', 'oncall', 'console', 'A reason.', now() FROM generate_series(1, 5000) n;
 INSERT INTO activity SELECT date_trunc('minute', now()) - m * interval '1 minute', 'worker' || w, 460, 20, 0, array_fill(10::bigint, '{48}')
-FROM generate_series(0, 1439) m, generate_series(1, 8) w;
+FROM generate_series(0, 1439) m, generate_series(1, 8) w WHERE m <= 61 OR m % 6 = 0;
 COMMIT;
 ANALYZE;

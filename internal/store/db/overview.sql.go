@@ -220,3 +220,42 @@ func (q *Queries) ListProcesses(ctx context.Context) ([]ListProcessesRow, error)
 	}
 	return items, nil
 }
+
+const takeActivity = `-- name: TakeActivity :many
+DELETE FROM activity WHERE process_id = $1 AND minute < $2::timestamptz
+RETURNING minute, succeeded, failed, canceled, settle_times
+`
+
+type TakeActivityRow struct {
+	Minute      time.Time
+	Succeeded   int64
+	Failed      int64
+	Canceled    int64
+	SettleTimes []int64
+}
+
+func (q *Queries) TakeActivity(ctx context.Context, processID string, before time.Time) ([]TakeActivityRow, error) {
+	rows, err := q.db.Query(ctx, takeActivity, processID, before)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TakeActivityRow
+	for rows.Next() {
+		var i TakeActivityRow
+		if err := rows.Scan(
+			&i.Minute,
+			&i.Succeeded,
+			&i.Failed,
+			&i.Canceled,
+			&i.SettleTimes,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

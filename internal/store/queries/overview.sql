@@ -7,6 +7,10 @@ ON CONFLICT (minute, process_id) DO UPDATE SET
     settle_times = ARRAY(SELECT unnest(activity.settle_times) + unnest(excluded.settle_times))
 RETURNING (succeeded + failed + canceled)::bigint AS finished;
 
+-- name: TakeActivity :many
+DELETE FROM activity WHERE process_id = @process_id AND minute < @before::timestamptz
+RETURNING minute, succeeded, failed, canceled, settle_times;
+
 -- name: DeleteOldActivity :exec
 DELETE FROM activity WHERE (minute, process_id) IN (
     SELECT old.minute, old.process_id FROM activity old WHERE old.minute < @before::timestamptz
