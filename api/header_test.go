@@ -53,11 +53,11 @@ func FuzzParseKey(f *testing.F) {
 
 func TestPreferredWait(t *testing.T) {
 	t.Parallel()
-	for value, seconds := range map[string]time.Duration{
+	for value, seconds := range map[string]int{
 		"wait=5": 5, `WAIT = "5"`: 5, "respond-async, wait=5; x=y": 5, "wait=5, wait=9": 5, "wait=31": 30, "wait=99999999999999999999": 30,
 		"": 0, "wait": 0, "wait=0": 0, "wait=-1": 0, "wait=1.5": 0, "wait=soon": 0, "await=5": 0,
 	} {
-		assert.Equal(t, seconds*time.Second, preferredWait(http.Header{"Prefer": {value}}), value)
+		assert.Equal(t, time.Duration(seconds)*time.Second, preferredWait(http.Header{"Prefer": {value}}), value)
 	}
 	assert.Equal(t, 5*time.Second, preferredWait(http.Header{"Prefer": {"respond-async", "wait=5"}}))
 }

@@ -70,7 +70,7 @@ func (s *Server) problemFor(err error, c echo.Context) *payment.Problem {
 	if refusal, ok := errors.AsType[*payment.Refusal](err); ok {
 		problem := payment.NewProblem(http.StatusUnprocessableEntity, string(refusal.Code), refusal.Detail)
 		if refusal.Holder != nil {
-			problem.About(refusal.Holder)
+			return problem.About(refusal.Holder)
 		}
 		return problem
 	}
