@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/labstack/echo/v4"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/payonce/payonce/internal/store"
 )
@@ -24,9 +25,21 @@ func (s *Server) authenticate(c echo.Context) (store.Account, error) {
 	if account, ok := s.keys.get(key); ok {
 		return account, nil
 	}
-	ctx, cancel := storeContext(c)
-	defer cancel()
-	return s.lookUpKey(ctx, key)
+	// One look-up serves all who wait for a key, and no caller can cut it short.
+	// One each would fill the pool's queue, and keep it full once they time out.
+	ctx := c.Request().Context()
+	lookUp := s.keys.lookUps.DoChan(key, func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
+		defer cancel()
+		return s.lookUpKey(ctx, key)
+	})
+	select {
+	case result := <-lookUp:
+		account, _ := result.Val.(store.Account)
+		return account, result.Err
+	case <-ctx.Done():
+		return store.Account{}, ctx.Err()
+	}
 }
 
 func (s *Server) lookUpKey(ctx context.Context, key string) (store.Account, error) {
@@ -44,6 +57,8 @@ func (s *Server) lookUpKey(ctx context.Context, key string) (store.Account, erro
 
 // keyCache holds only keys that worked, so callers cannot make it grow.
 type keyCache struct {
+	lookUps singleflight.Group
+
 	mu   sync.Mutex
 	keys map[string]cachedKey
 }

@@ -46,7 +46,10 @@ func (r *run) send(ctx context.Context, intentRef string) (payment.Object, error
 
 func (r *run) clearToSend() bool {
 	rules, now := r.p.Kind.Rules(), r.store.Now()
-	if rules.Protocol == payment.SingleCall && (!now.Before(r.keysTrustedUntil) || r.pastKeyWindow(now)) {
+	switch {
+	case rules.Protocol != payment.ChargeIntent && !now.Before(r.keysTrustedUntil):
+		return false
+	case rules.Protocol == payment.SingleCall && r.pastKeyWindow(now):
 		return false
 	}
 	return !rules.MovesMoney || r.maySend()

@@ -25,7 +25,7 @@ func (r *run) runCharge(ctx context.Context) (payment.Outcome, error) {
 		}
 	}
 	if reason, abandon := r.p.Abandons(intent, r.store.Now()); abandon {
-		return observed(r.void(ctx, intent.Ref, reason))
+		return observed(r.void(ctx, intent, reason))
 	}
 	return observed(intent, nil)
 }
@@ -33,7 +33,7 @@ func (r *run) runCharge(ctx context.Context) (payment.Outcome, error) {
 // intent returns the charge's intent as it is now, creating it if there is none.
 func (r *run) intent(ctx context.Context) (payment.Object, error) {
 	if r.p.ProviderRef != "" {
-		return r.read(ctx, r.p.ProviderRef)
+		return r.storedIntent(ctx)
 	}
 	if intent, found, err := r.findForgotten(ctx); found || err != nil {
 		return intent, err
@@ -53,6 +53,21 @@ func (r *run) intent(ctx context.Context) (payment.Object, error) {
 	return r.current(ctx, intent)
 }
 
+// storedIntent reads the charge's intent. After a restore that may be a second
+// one, made when the key of the first was forgotten. The first one's send key
+// keeps it from being paid, and a look-up does once that key may be gone too.
+func (r *run) storedIntent(ctx context.Context) (payment.Object, error) {
+	intent, err := r.read(ctx, r.p.ProviderRef)
+	now := r.store.Now()
+	if err != nil || intent.State != payment.StateUnconfirmed || now.Before(r.keysTrustedUntil) {
+		return intent, err
+	}
+	if earlier, _, err := r.find(ctx, now.Add(-r.config.KeyWindow)); err != nil || earlier.State.Live() {
+		return earlier, err
+	}
+	return intent, nil
+}
+
 // confirm pays an unconfirmed intent, and returns it as it then is.
 func (r *run) confirm(ctx context.Context, unconfirmed payment.Object) (payment.Object, error) {
 	intent, err := r.send(ctx, unconfirmed.Ref)
@@ -62,8 +77,7 @@ func (r *run) confirm(ctx context.Context, unconfirmed payment.Object) (payment.
 	case errors.Is(err, errBarred):
 		return unconfirmed, nil
 	case is(err, provider.KeyMismatch):
-		// A send that a restore erased used this key, maybe on another intent.
-		if earlier, findErr := r.findAfter(ctx, err); findErr != nil || earlier.State.Live() {
+		if earlier, findErr := r.findErasedSend(ctx); findErr != nil || earlier.State.Live() {
 			return earlier, findErr
 		}
 	case is(err, provider.Refused):
@@ -78,13 +92,23 @@ func (r *run) confirm(ctx context.Context, unconfirmed payment.Object) (payment.
 
 // void cancels an intent, and returns it as it then is: the payer, or a send
 // that was in doubt, may have got there first.
-func (r *run) void(ctx context.Context, ref string, reason payment.Failure) (payment.Object, error) {
+func (r *run) void(ctx context.Context, intent payment.Object, reason payment.Failure) (payment.Object, error) {
+	ref, op := intent.Ref, payment.OpVoid
+	if !r.p.Sent() && intent.State == payment.StateUnconfirmed {
+		// Under the send's key, the provider objects if a restore erased a send.
+		op = payment.OpSend
+	}
 	if err := r.record(ctx, payment.Voiding{IntentRef: ref, Reason: reason}); err != nil {
 		return payment.Object{}, err
 	}
 	intent, err := paced(ctx, r, string(payment.OpVoid), func() (payment.Object, error) {
-		return r.provider.Void(ctx, r.call(payment.OpVoid, ref))
+		return r.provider.Void(ctx, r.call(op, ref))
 	})
+	if is(err, provider.KeyMismatch) {
+		if earlier, findErr := r.findErasedSend(ctx); findErr != nil || earlier.State.Live() {
+			return earlier, findErr
+		}
+	}
 	if err == nil || !is(err, provider.Refused) && !is(err, provider.KeyMismatch) {
 		return intent, err
 	}

@@ -45,13 +45,26 @@ func (r *run) findAfter(ctx context.Context, failure error) (payment.Object, err
 	return object, err
 }
 
+// findErasedSend looks for the intent that a send which we have no record of
+// paid. The send is certain, so the search goes back as far as it must.
+func (r *run) findErasedSend(ctx context.Context) (payment.Object, error) {
+	intent, _, err := r.find(ctx, r.store.Now())
+	if err == nil && !intent.State.Live() {
+		intent, _, err = r.findBy(ctx, r.ownScan, r.store.Now())
+	}
+	return intent, err
+}
+
 // find returns the provider's record of the payment as it is now, having
 // examined at least everything that was created up to a time.
 func (r *run) find(ctx context.Context, through time.Time) (payment.Object, bool, error) {
-	search := r.sharedScan
 	if r.p.Kind.Rules().Reserves {
-		search = r.scanCharge
+		return r.findBy(ctx, r.ownScan, through)
 	}
+	return r.findBy(ctx, r.sharedScan, through)
+}
+
+func (r *run) findBy(ctx context.Context, search func(context.Context, time.Time) (*scan, error), through time.Time) (payment.Object, bool, error) {
 	result, err := search(ctx, through)
 	if err != nil {
 		return payment.Object{}, false, err
@@ -91,7 +104,8 @@ func rank(state payment.State) int {
 	return 1
 }
 
-func (r *run) scanCharge(ctx context.Context, _ time.Time) (*scan, error) {
+// ownScan covers all time: for a refund, that is its charge's few refunds.
+func (r *run) ownScan(ctx context.Context, _ time.Time) (*scan, error) {
 	s := &scan{matches: map[payment.ID]match{r.p.ID: {}}, through: r.store.Now()}
 	return s, r.fill(ctx, s, provider.Query{Kind: r.p.Kind, ChargeRef: r.charge.ProviderRef})
 }

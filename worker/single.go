@@ -30,18 +30,27 @@ func (r *run) runSingle(ctx context.Context) (payment.Outcome, error) {
 	switch {
 	case err == nil:
 		return observed(r.current(ctx, object))
-	case is(err, provider.Refused) && r.definite(provider.Explain(err)):
-		return refused(provider.Explain(err)), nil
 	case is(err, provider.Refused):
-		// It says nothing about the earlier send that is in doubt.
-		if object, found, findErr := r.find(ctx, r.store.Now()); found || findErr != nil {
-			return observed(object, findErr)
-		}
-		return notFound(provider.Explain(err)), nil
+		return r.afterRefusal(ctx, provider.Explain(err))
 	case is(err, provider.KeyMismatch):
 		// Something that a restore erased has used the key.
 		failed := provider.Explain(err)
 		return payment.CallFailed{Detail: failed.Message, RequestID: failed.RequestID, KeySpent: true}, nil
 	}
 	return nil, err
+}
+
+// afterRefusal looks the payment up unless the refusal is its key's own answer.
+// Any other says nothing about a send that is in doubt or that a restore erased.
+func (r *run) afterRefusal(ctx context.Context, refusal *provider.Error) (payment.Outcome, error) {
+	if !refusal.Conclusive {
+		r.unsent = r.onlySend
+		if object, found, err := r.find(ctx, r.store.Now()); found || err != nil {
+			return observed(object, err)
+		}
+	}
+	if r.definite(refusal) {
+		return refused(refusal), nil
+	}
+	return notFound(refusal), nil
 }

@@ -122,6 +122,7 @@ func (o NotFound) apply(p *Payment, now time.Time) {
 	}
 	p.doubt(now)
 	p.enactVerdict(now)
+	p.Attempts = 0
 	p.release(now, p.nextPoll(now))
 }
 

@@ -90,7 +90,7 @@ func (s *Store) Events(ctx context.Context, p *payment.Payment) ([]payment.Event
 	return events, nil
 }
 
-// Unplaced is a payment with work left and no known record at the provider.
+// Unplaced is a payment with work left that the provider is not known to have taken.
 type Unplaced struct {
 	ID        payment.ID
 	CreatedAt time.Time

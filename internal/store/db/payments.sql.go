@@ -467,7 +467,7 @@ func (q *Queries) ListPaymentsByReference(ctx context.Context, arg ListPaymentsB
 }
 
 const listUnplaced = `-- name: ListUnplaced :many
-WITH unplaced AS MATERIALIZED (SELECT id, kind, created_at FROM payments WHERE due_at IS NOT NULL AND provider_ref = '')
+WITH unplaced AS MATERIALIZED (SELECT id, kind, created_at FROM payments WHERE due_at IS NOT NULL AND (provider_ref = '' OR status IN ('pending', 'unknown')))
 SELECT id, created_at FROM unplaced WHERE kind = $1::text AND created_at >= $2::timestamptz
 LIMIT $3::integer
 `
@@ -477,7 +477,7 @@ type ListUnplacedRow struct {
 	CreatedAt time.Time
 }
 
-// Payments with work left whose record at the provider is not known. Taking
+// Payments with work left that the provider is not known to have taken. Taking
 // them first keeps the plan on the index that does not grow with history.
 func (q *Queries) ListUnplaced(ctx context.Context, kind string, since time.Time, maxRows int32) ([]ListUnplacedRow, error) {
 	rows, err := q.db.Query(ctx, listUnplaced, kind, since, maxRows)

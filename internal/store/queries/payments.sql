@@ -109,10 +109,10 @@ WHERE reference = @reference AND reference <> '' AND account_id = @account_id AN
     AND (created_at, id) < (@before::timestamptz, @before_id::uuid)
 ORDER BY created_at DESC, id DESC LIMIT @max_rows::integer;
 
--- Payments with work left whose record at the provider is not known. Taking
+-- Payments with work left that the provider is not known to have taken. Taking
 -- them first keeps the plan on the index that does not grow with history.
 -- name: ListUnplaced :many
-WITH unplaced AS MATERIALIZED (SELECT id, kind, created_at FROM payments WHERE due_at IS NOT NULL AND provider_ref = '')
+WITH unplaced AS MATERIALIZED (SELECT id, kind, created_at FROM payments WHERE due_at IS NOT NULL AND (provider_ref = '' OR status IN ('pending', 'unknown')))
 SELECT id, created_at FROM unplaced WHERE kind = @kind::text AND created_at >= @since::timestamptz
 LIMIT @max_rows::integer;
 
