@@ -1,6 +1,7 @@
 package worker_test
 
 import (
+	"context"
 	"testing"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/payonce/payonce/internal/harness"
 	"github.com/payonce/payonce/internal/payment"
 	"github.com/payonce/payonce/internal/testdb"
+	"github.com/payonce/payonce/provider"
 	"github.com/payonce/payonce/provider/sim"
 )
 
@@ -45,6 +47,16 @@ func (c *restoreCase) settle(payments ...payment.View) {
 	w := c.StartWorker()
 	c.AwaitPaidOnce(c.api, payments...)
 	require.NoError(c.t, w.Stop())
+}
+
+// stumble runs a worker until a call has met one of the faults.
+func (c *restoreCase) stumble(faults ...sim.Rule) {
+	c.t.Helper()
+	c.Simulator.Inject(faults...)
+	w := c.StartWorker()
+	c.AwaitSQL("SELECT bool_or(attempts > 0) FROM payments")
+	require.NoError(c.t, w.Stop())
+	c.Simulator.ClearFaults()
 }
 
 // backUp returns a function that restores the database to how it is now.
@@ -118,11 +130,8 @@ func TestAnErasedChargeIsFoundThoughItsIntentIsOlderThanTheWindow(t *testing.T) 
 			t.Parallel()
 			c := newRestoreCase(t)
 			restore := c.backUp()
-			c.Simulator.Inject(sim.Rule{Endpoint: sim.ConfirmIntent, Fault: sim.Unauthorized})
-			erased, w := c.api.SubmitCharges("order", 1), c.StartWorker()
-			c.AwaitSQL("SELECT bool_or(attempts > 0) FROM payments")
-			require.NoError(t, w.Stop())
-			c.Simulator.ClearFaults()
+			erased := c.api.SubmitCharges("order", 1)
+			c.stumble(sim.Rule{Endpoint: sim.ConfirmIntent, Fault: sim.Unauthorized})
 			c.Advance(10 * time.Hour)
 			c.settle(erased...)
 
@@ -133,4 +142,71 @@ func TestAnErasedChargeIsFoundThoughItsIntentIsOlderThanTheWindow(t *testing.T) 
 			c.settle(repeated...)
 		})
 	}
+}
+
+// In each history a charge is paid, and comes back after a restore when the key
+// that made its intent is forgotten, so that it gets a second intent.
+func TestASecondIntentHidesNoErasedPayment(t *testing.T) {
+	t.Parallel()
+	histories := map[string]func(*restoreCase) payment.View{
+		"erased whole": func(c *restoreCase) payment.View {
+			restore := c.backUp()
+			erased := c.api.SubmitCharges("order", 1)
+			c.stumble(sim.Rule{Endpoint: sim.ConfirmIntent, Fault: sim.Unauthorized})
+			c.Advance(10 * time.Hour)
+			c.settle(erased...)
+			restore()
+			c.Advance(20 * time.Hour)
+			return c.api.SubmitCharges("order", 1)[0]
+		},
+		"pending again": func(c *restoreCase) payment.View {
+			pending := c.api.SubmitCharges("order", 1)[0]
+			restore := c.backUp()
+			c.stumble(sim.Rule{Endpoint: sim.CreateIntent, Fault: sim.ErrorBefore, Times: 1}, sim.Rule{Endpoint: sim.CreateIntent, Fault: sim.Throttled})
+			c.Advance(5 * time.Hour)
+			c.settle(pending)
+			restore()
+			c.Advance(20 * time.Hour)
+			return pending
+		},
+	}
+	for name, history := range histories {
+		t.Run(name+", and confirmed after the send's key goes too", func(t *testing.T) {
+			t.Parallel()
+			c := newRestoreCase(t)
+			charge := history(c)
+			c.stumble(sim.Rule{Endpoint: sim.ConfirmIntent, Fault: sim.Throttled})
+			c.Advance(5 * time.Hour)
+			c.settle(charge)
+		})
+		t.Run(name+", and called off", func(t *testing.T) {
+			t.Parallel()
+			c := newRestoreCase(t)
+			charge := history(c)
+			cancellation := c.api.Submit("/v1/cancellations", "cancel", `{"chargeId": "`+charge.ID+`"}`)
+			c.StartWorker()
+			c.AwaitPaidOnce(c.api, charge)
+			c.api.Await(cancellation.StatusURL, payment.Failed)
+		})
+	}
+}
+
+// refusesFirst turns every send away before it looks at the key.
+type refusesFirst struct{ provider.Provider }
+
+func (refusesFirst) Send(context.Context, provider.Call) (payment.Object, error) {
+	return payment.Object{}, &provider.Error{Class: provider.Refused, Message: "No.", Failure: payment.Failure{Code: payment.Rejected, Message: "No."}}
+}
+
+func TestAFreshRefusalDoesNotFailWhatAnErasedSendPaid(t *testing.T) {
+	t.Parallel()
+	c := newRestoreCase(t)
+	pending := c.submit()
+	restore := c.backUp()
+	c.settle(pending...)
+
+	restore()
+	c.Wrap = func(p provider.Provider) provider.Provider { return refusesFirst{p} }
+	c.settle(pending...)
+	assert.Equal(t, 1+len(pending), c.Simulator.MovementCount())
 }
