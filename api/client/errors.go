@@ -4,7 +4,8 @@ import "fmt"
 
 // FailedError means that the money did not move and cannot: the payment is
 // failed or canceled. To try again, use a new key. If a cancellation failed, its
-// charge may have been paid.
+// charge may have been paid. The failure code "operator_resolved" is a person's
+// verdict, which the provider can still overrule.
 type FailedError struct{ Payment *Payment }
 
 func (e *FailedError) Error() string {

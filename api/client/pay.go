@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"strings"
 	"time"
@@ -60,6 +61,9 @@ func (c *Client) submit(ctx context.Context, key string, request Request, hold t
 		if p == nil {
 			return a.turnedAway(latest, post.inDoubt)
 		}
+		if a.status == http.StatusPaymentRequired && p.Failure.Code == "operator_resolved" {
+			return c.reread(ctx, p.ID)
+		}
 		if hold == 0 || !p.inProgress() {
 			return p, nil
 		}
@@ -68,6 +72,19 @@ func (c *Client) submit(ctx context.Context, key string, request Request, hold t
 			return nil, &UnknownError{Payment: latest, Cause: err}
 		}
 	}
+}
+
+// reread replaces a replayed verdict of an operator, which the provider may have
+// overruled since the answer was stored.
+func (c *Client) reread(ctx context.Context, id string) (*Payment, error) {
+	p, err := c.Get(ctx, id)
+	if refusal, ok := errors.AsType[*RefusedError](err); ok {
+		err = errors.New(refusal.describe()) // The read was refused, not the payment.
+	}
+	if err != nil {
+		return nil, &UnknownError{Cause: err}
+	}
+	return p, nil
 }
 
 // turnedAway interprets an answer that neither accepts nor replays a submission.

@@ -219,3 +219,24 @@ func TestContextEndsAPause(t *testing.T) {
 	assert.ErrorContains(t, only[*client.UnknownError](t, err), "unavailable")
 	assert.ErrorIs(t, err, context.Canceled)
 }
+
+func TestAReplayedVerdictIsCheckedAgainstThePayment(t *testing.T) {
+	t.Parallel()
+	verdict := func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/problem+json")
+		w.WriteHeader(http.StatusPaymentRequired)
+		fmt.Fprintf(w, `{"code": "payment_failed", "payment": {"id": "ch_%032d", "status": "failed", "failure": {"code": "operator_resolved"}}}`, 1)
+	}
+	pay := func(read http.HandlerFunc) error {
+		c, _ := scripted(t, client.Config{}, verdict, read)
+		_, err := c.Pay(t.Context(), "key", charge("tok"))
+		return err
+	}
+	shows := func(status client.Status) http.HandlerFunc {
+		return func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, paymentJSON(status)) }
+	}
+
+	require.NoError(t, pay(shows(client.Succeeded)))
+	assert.Equal(t, client.Failed, only[*client.FailedError](t, pay(shows(client.Failed))).Payment.Status)
+	assert.ErrorContains(t, only[*client.UnknownError](t, pay(problem(http.StatusUnauthorized, "unauthorized", ""))), "unauthorized")
+}
