@@ -630,7 +630,7 @@ components:
         paymentMethodToken: {type: string, maxLength: 255, description: "On Stripe, a `pm_` id from Stripe.js. Never a card number."}
         customer: {type: string, maxLength: 255, description: The provider's id of the customer who owns the payment method.}
         offSession: {type: boolean, default: false, description: "The payer is away, as in a renewal."}
-        savePaymentMethod: {type: boolean, default: false, description: Keeps the payment method for later charges. Needs `customer`.}
+        savePaymentMethod: {type: boolean, default: false, description: Keeps the payment method for later charges. Needs `customer`. Refused together with `offSession`.}
         statementDescriptorSuffix: {type: string, maxLength: 255, description: Added to the line on the payer's statement.}
         capture: {type: boolean, default: true, description: "If false, the money is only held, and the charge ends `authorized`."}
         returnUrl: {type: string, maxLength: 2048, description: "Where the payer returns from 3-D Secure. Without it, a charge that needs that fails."}

@@ -80,8 +80,7 @@ func createIntent(call provider.Call) (request, error) {
 	if p.Hold {
 		params.CaptureMethod = new("manual")
 	}
-	// Stripe refuses to set a method up off session, where it is already saved.
-	if p.SavePaymentMethod && !p.OffSession {
+	if p.SavePaymentMethod {
 		params.SetupFutureUsage = new("off_session")
 	}
 	return intents.all(params), nil

@@ -57,7 +57,7 @@ func samples() []sample {
 	onSession.PaymentMethodToken, onSession.Customer, onSession.SavePaymentMethod = "pm_123", "cus_123", true
 	onSession.Hold, onSession.StatementDescriptorSuffix, onSession.ReturnURL = true, "SOCKS", "https://shop.example/done?order=7"
 	offSession := charge("pm_123")
-	offSession.Customer, offSession.SavePaymentMethod, offSession.OffSession = "cus_123", true, true
+	offSession.Customer, offSession.OffSession = "cus_123", true
 
 	all := slices.Concat(
 		chargeSamples("bare", charge("pm_123")),

@@ -130,7 +130,7 @@ func TestSavedMethodOffSession(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, sim.Config{})
 	intent := charge("pm_ok")
-	intent.Customer, intent.SavePaymentMethod, intent.OffSession = "cus_1", true, true
+	intent.Customer, intent.OffSession = "cus_1", true
 	assert.Equal(t, payment.StateSucceeded, r.send(r.prepare(intent)).State)
 }
 

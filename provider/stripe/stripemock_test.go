@@ -56,6 +56,9 @@ func everyCharge() []sample {
 				apply(&intent)
 			}
 		}
+		if intent.OffSession && intent.SavePaymentMethod {
+			continue // The API refuses the pair.
+		}
 		all = append(all, chargeSamples(string(intent.Encode()), intent)...)
 	}
 	return all
