@@ -52,7 +52,7 @@ func TestListPagesNewestFirst(t *testing.T) {
 	assert.JSONEq(t, `{"data": [], "nextCursor": null}`, a.Get(charges).Body)
 	var want []string
 	for i := range 21 {
-		a.Post(charges, nthKey(i), extend(plainCharge, `"reference": "run"`))
+		a.Insist(charges, nthKey(i), extend(plainCharge, `"reference": "run"`))
 		want = slices.Insert(want, 0, nthKey(i))
 	}
 

@@ -94,3 +94,10 @@ groups:
         annotations:
           summary: Our books and Stripe's disagree.
           runbook: docs/operations.md#payoncefindings
+
+      - alert: PayonceReconciliationBehind
+        expr: max(payonce_unreconciled_seconds) > 36 * 3600
+        labels: {severity: ticket}
+        annotations:
+          summary: The daily reconciliation is over twelve hours late.
+          runbook: docs/operations.md#payoncereconciliationbehind

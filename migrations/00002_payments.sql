@@ -36,6 +36,8 @@ CREATE TABLE processes (
     key_retention_seconds bigint NOT NULL,
     -- What a worker last saw of the provider; empty for an API process.
     provider_health       text NOT NULL,
+    -- A worker's key window; 0 for an API process.
+    key_window_ms         bigint NOT NULL DEFAULT 0,
     started_at            timestamptz NOT NULL DEFAULT now(),
     seen_at               timestamptz NOT NULL DEFAULT now()
 );
@@ -147,8 +149,13 @@ CREATE TABLE findings (
     detail       text NOT NULL,
     found_at     timestamptz NOT NULL DEFAULT now(),
     dismissed_at timestamptz,
+    -- The kind of payment under which reconciliation can read provider_ref
+    -- again (empty if it cannot), and the start of the last run that saw this.
+    object_kind  text NOT NULL DEFAULT '',
+    checked_at   timestamptz,
     UNIQUE NULLS NOT DISTINCT (payment_id, provider_ref, type)
 );
+CREATE INDEX findings_open ON findings (id) WHERE dismissed_at IS NULL;
 
 -- River's two GIN indexes serve searches that payonce never makes, and cost
 -- more than the rest of a job's writes. The sweep needs only this one.

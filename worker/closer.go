@@ -19,12 +19,13 @@ func (r *run) runCloser(ctx context.Context) (payment.Outcome, error) {
 		// The charge is barred from being sent, and its own job cancels it.
 		return payment.Postponed{For: min(r.store.Now().Sub(r.p.CreatedAt)/4, 8*time.Second)}, nil
 	case r.p.Sent():
+		asked := r.store.Now()
 		intent, err := r.read(ctx, ref)
-		if err != nil || r.p.DecidedBy(intent) {
-			return observed(intent, err)
+		if err == nil && r.p.DecidedBy(intent) {
+			return observed(intent, nil)
 		}
-		if r.p.Verdict != "" {
-			return payment.NotFound{}, nil
+		if err != nil || r.p.Verdict != "" {
+			return r.unseen(ctx, asked, err)
 		}
 	}
 

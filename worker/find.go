@@ -15,10 +15,9 @@ const (
 	pageAttempts = 5
 )
 
-// keySlack is how much longer than the key window the provider really keeps a
-// key. A payment younger than this needs no look-up, even if a restore erased
-// a send that was made a whole window before it was accepted again.
-func (w *Worker) keySlack() time.Duration { return min(w.config.KeyWindow, time.Hour) }
+// keySlack is the age below which a payment needs no look-up, even if a
+// restore erased a send that was made a whole window before it was accepted again.
+func (w *Worker) keySlack() time.Duration { return payment.KeySlack(w.config.KeyWindow) }
 
 // findForgotten looks for a record that the provider's memory of our key no
 // longer guards. An old payment may seem unsent only because of a restore.

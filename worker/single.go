@@ -16,11 +16,12 @@ func (r *run) runSingle(ctx context.Context) (payment.Outcome, error) {
 		return observed(r.read(ctx, r.p.ProviderRef))
 	}
 	if r.p.Step > 0 || r.p.Verdict != "" || !r.p.Status.Open() || r.pastKeyWindow(r.store.Now()) {
-		object, found, err := r.find(ctx, r.store.Now())
-		if found || err != nil {
+		asked := r.store.Now()
+		object, found, err := r.find(ctx, asked)
+		if found {
 			return observed(object, err)
 		}
-		return payment.NotFound{}, nil
+		return r.unseen(ctx, asked, err)
 	}
 	if object, found, err := r.findForgotten(ctx); found || err != nil {
 		return observed(object, err)

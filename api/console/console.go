@@ -12,7 +12,6 @@ import (
 	"html/template"
 	"log/slog"
 	"net/http"
-	"time"
 
 	"github.com/payonce/payonce/internal/store"
 )
@@ -33,10 +32,7 @@ const (
 
 // Config is the console's settings.
 type Config struct {
-	// KeyWindow is the workers' setting. Until it has passed, only a charge can
-	// be resolved as failed.
-	KeyWindow time.Duration
-	Logger    *slog.Logger
+	Logger *slog.Logger
 }
 
 type console struct {

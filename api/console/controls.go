@@ -39,7 +39,7 @@ func (c *console) recheck(r *http.Request, by store.Attribution) error {
 }
 
 func (c *console) resolve(r *http.Request, by store.Attribution) error {
-	_, err := c.store.Resolve(r.Context(), paymentID(r.PathValue("id")), payment.Status(r.PostFormValue("verdict")), c.KeyWindow, by)
+	_, err := c.store.Resolve(r.Context(), paymentID(r.PathValue("id")), payment.Status(r.PostFormValue("verdict")), by)
 	return err
 }
 

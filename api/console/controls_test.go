@@ -27,6 +27,15 @@ func (s *site) mustResolve(p payment.View, verdict payment.Status) {
 	s.resolve(p, verdict).shows(s.t, "oncall gave the verdict "+string(verdict), "looked in the dashboard")
 }
 
+// pass moves the clock, and signs in again.
+func (s *site) pass(d time.Duration) {
+	s.Advance(d)
+	s.use("/sign-in", "key", s.key)
+}
+
+// sendsEnd is how long after a payment's first send another could still be running.
+func (s *site) sendsEnd() time.Duration { return s.KeyWindow + payment.KeySlack(s.KeyWindow) }
+
 // laggingLists hides the provider's records from look-ups while hide is set.
 type laggingLists struct {
 	provider.Provider
@@ -161,8 +170,7 @@ func TestAPayoutFailsOnlyAfterTheKeyWindow(t *testing.T) {
 	early.shows(t, "may still carry it out")
 	s.assertNoActions()
 
-	s.Advance(s.KeyWindow)
-	s.use("/sign-in", "key", s.key)
+	s.pass(s.sendsEnd())
 	s.mustResolve(p, payment.Failed)
 	assert.Equal(t, payment.OperatorResolved, s.api.Await(p.StatusURL, payment.Failed).Failure.Code)
 	s.get("/payments/"+p.ID).shows(t, "the provider has not confirmed")
@@ -173,8 +181,7 @@ func TestTheProvidersLaterWordOverridesAVerdict(t *testing.T) {
 	t.Parallel()
 	s, hide := startLagging(t)
 	p := s.unknownPayout("run-1", sim.ErrorAfter)
-	s.Advance(s.KeyWindow)
-	s.use("/sign-in", "key", s.key)
+	s.pass(s.sendsEnd())
 	s.mustResolve(p, payment.Failed)
 	s.api.Await(p.StatusURL, payment.Failed)
 

@@ -42,7 +42,7 @@ func newSite(t *testing.T, options harness.Options) *site {
 	t.Helper()
 	s := &site{System: harness.New(t, options)}
 	s.api = s.StartAPI()
-	server := httptest.NewServer(console.New(s.Store, console.Config{KeyWindow: s.KeyWindow, Logger: slog.New(slog.NewTextHandler(s.Log, nil))}))
+	server := httptest.NewServer(console.New(s.Store, console.Config{Logger: slog.New(slog.NewTextHandler(s.Log, nil))}))
 	t.Cleanup(server.Close)
 	s.visitor = newVisitor(t, server.URL)
 	var err error

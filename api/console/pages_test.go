@@ -44,6 +44,9 @@ func TestSearch(t *testing.T) {
 	sameReference := s.api.As(otherKey).Post("/v1/payouts", "payout", `{"amount": 1, "currency": "usd", "reference": "inv-1"}`).Payment
 	s.search("order 1001").shows(t, paid.ID, sameKey.ID)
 	s.search("inv-1").shows(t, paid.ID, sameReference.ID)
+
+	accented := s.api.Submit("/v1/charges", "accented", charge("caf\u00e9"))
+	assert.Equal(t, "/payments/"+accented.ID, s.search("cafe\u0301").path)
 }
 
 func TestPaymentPage(t *testing.T) {
@@ -128,7 +131,7 @@ func TestActivityCountsEachPaymentOnceAndForgetsOldDays(t *testing.T) {
 	s := newSite(t, harness.Options{})
 	var urls []string
 	for i := range 30 {
-		urls = append(urls, s.api.Post("/v1/charges", strconv.Itoa(i), `{"amount": 1, "currency": "usd", "paymentMethodToken": "tok", "capture": false}`).Payment.StatusURL)
+		urls = append(urls, s.api.Submit("/v1/charges", strconv.Itoa(i), `{"amount": 1, "currency": "usd", "paymentMethodToken": "tok", "capture": false}`).StatusURL)
 	}
 	s.Advance(30 * time.Minute)
 	s.StartWorker()
@@ -175,7 +178,7 @@ func TestListsPageThroughEverythingOnce(t *testing.T) {
 	s := newSite(t, harness.Options{})
 	const rows = 105
 	for i := range rows {
-		require.Equal(t, http.StatusAccepted, s.api.Post("/v1/charges", strconv.Itoa(i), charge("bulk")).Status)
+		s.api.Submit("/v1/charges", strconv.Itoa(i), charge("bulk"))
 		require.NoError(t, s.Store.Resume(t.Context(), store.Attribution{Operator: "oncall", Reason: fmt.Sprint("reason ", i)}))
 	}
 	s.exec(fmt.Sprintf(`INSERT INTO findings (type, provider_ref, detail) SELECT 'dispute', 'dp_' || n, '' FROM generate_series(1, %d) n`, rows))

@@ -27,6 +27,8 @@ type paymentPage struct {
 	Stored *payment.Response
 	// CannotFail is why the verdict "failed" would be refused now.
 	CannotFail error
+	// VerdictDue is when a requested verdict takes effect, if that is still to come.
+	VerdictDue time.Time
 }
 
 func (c *console) payment(r *http.Request, v *view) error {
@@ -36,7 +38,14 @@ func (c *console) payment(r *http.Request, v *view) error {
 		return err
 	}
 	p.NextActionURL = "" // It lets its holder act as the payer.
-	page := &paymentPage{Payment: &p, Answer: answer(&p), CannotFail: new(p).RequestVerdict(payment.Failed, c.KeyWindow, c.store.Now())}
+	keyWindow, err := c.store.KeyWindow(ctx)
+	if err != nil {
+		return err
+	}
+	page := &paymentPage{Payment: &p, Answer: answer(&p), CannotFail: new(p).RequestVerdict(payment.Failed, keyWindow, c.store.Now())}
+	if due := p.VerdictDue(keyWindow); due.After(c.store.Now()) {
+		page.VerdictDue = due
+	}
 
 	accounts, err := c.store.AccountNames(ctx)
 	if err != nil {
@@ -82,8 +91,12 @@ func answer(p *payment.Payment) string {
 		return "Waiting for the payer to authenticate."
 	case status == payment.Processing:
 		return "The provider has it, and has not finished."
+	case status == payment.Authorized && !p.Closer.IsZero():
+		return "The money was held, and a capture or cancellation has been requested. It may already have been captured or released."
 	case status == payment.Authorized:
 		return "The money is held, and has not been captured."
+	case p.FailedInTransit():
+		return "The money is on its way, although an operator resolved it as failed. The status changes once the provider has finished."
 	case p.Verdict != "":
 		return "This is an operator's verdict, which the provider has not confirmed. If the provider says otherwise, its word counts."
 	case p.Failure.Code == payment.Returned:

@@ -65,6 +65,8 @@ func conclude(term terminal, s reconcile.Summary) error {
 	switch {
 	case s.Findings > 0:
 		return &exitError{exitBooksDiffer, errors.New("the books differ; the findings are also in the console, under Needs attention")}
+	case s.Overridden > 0:
+		return &exitError{exitBooksDiffer, errors.New("the provider overrode an operator's verdict; see Needs attention in the console")}
 	case s.Awaiting > 0:
 		return &exitError{exitBooksDiffer, errors.New("the books differ until a worker applies the late outcomes; is one running?")}
 	}

@@ -15,6 +15,8 @@ import (
 
 	"github.com/payonce/payonce/internal/harness"
 	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/store"
+	"github.com/payonce/payonce/provider/sim"
 )
 
 func TestPeriodFlags(t *testing.T) {
@@ -95,6 +97,25 @@ func exported(t *testing.T, s *harness.System, args ...string) []map[string]stri
 		}
 	}
 	return rows
+}
+
+func TestReconcileFailsWhenAVerdictIsOverridden(t *testing.T) {
+	t.Parallel()
+	s, api := harness.Start(t, harness.Options{})
+	s.Simulator.Inject(sim.Rule{Endpoint: sim.CreatePayout, Fault: sim.ErrorBefore})
+	p := api.Settle("/v1/payouts", "key", `{"amount": 100, "currency": "usd"}`, payment.Unknown)
+	s.Advance(24 * time.Hour)
+	_, id, _ := payment.ParseID(p.ID)
+	_, err := s.Store.Resolve(t.Context(), id, payment.Failed, store.Attribution{Operator: "oncall", Reason: "not there"})
+	require.NoError(t, err)
+	api.Await(p.StatusURL, payment.Failed)
+	s.RunSQL("UPDATE payments SET due_at = NULL") // So that no poll gets there first.
+	_, err = s.Simulator.Plant(sim.Object{Kind: sim.Payout, Amount: 100, Metadata: map[string]string{"payonce_id": p.ID}})
+	require.NoError(t, err)
+
+	output := operate(t, envFor(s), 3, "reconcile", "--from", "2001-01-01", "--to", "2100-01-01", "--rate=1000", "--wait="+harness.Patience.String())
+	assert.Contains(t, output, "overrode an operator's verdict")
+	assert.Equal(t, payment.Succeeded, api.Get(p.StatusURL).Payment.Status)
 }
 
 func TestExportIsExactAndInert(t *testing.T) {

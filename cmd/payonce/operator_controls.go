@@ -80,7 +80,7 @@ type paymentControl struct {
 // had its turn or the wait is over. judge may find fault with the result.
 func (c paymentControl) request(
 	ctx context.Context, term terminal,
-	ask func(*store.Store, payment.ID) (payment.Payment, error), judge func(asked, answered *payment.Payment) error,
+	ask func(*store.Store, payment.ID) (payment.Payment, error), judge func(st *store.Store, asked, answered *payment.Payment) error,
 ) error {
 	text := strings.TrimSpace(c.ID)
 	id, ok := payment.ParseBareID(text[strings.IndexByte(text, '_')+1:])
@@ -99,10 +99,9 @@ func (c paymentControl) request(
 		}
 		fmt.Fprintln(term.out, p.PublicID(), p.Status)
 		if p.Queued {
-			fmt.Fprintln(term.err, "The request is recorded, and no worker has answered yet.")
-			return nil
+			return &exitError{exitPaymentOpen, errors.New("the request is recorded, and no worker has answered yet")}
 		}
-		return judge(&asked, &p)
+		return judge(st, &asked, &p)
 	})
 }
 
@@ -113,7 +112,7 @@ type recheckCommand struct {
 func (c *recheckCommand) Run(ctx context.Context, term terminal) error {
 	return c.Payment.request(ctx, term, func(st *store.Store, id payment.ID) (payment.Payment, error) {
 		return st.RequestRecheck(ctx, id, c.Payment.Control.attribution())
-	}, func(asked, answered *payment.Payment) error {
+	}, func(_ *store.Store, asked, answered *payment.Payment) error {
 		if answered.Attempts > asked.Attempts {
 			return errors.New("the call to the provider failed, so this status is not fresh; workers keep trying")
 		}
@@ -122,25 +121,28 @@ func (c *recheckCommand) Run(ctx context.Context, term terminal) error {
 }
 
 type resolveCommand struct {
-	Payment           paymentControl `embed:""`
-	Verdict           payment.Status `arg:"" enum:"succeeded,failed" help:"succeeded or failed."`
-	ProviderKeyWindow time.Duration  `env:"PAYONCE_PROVIDER_KEY_WINDOW" default:"23h" help:"The workers' setting. Until it has passed, only a charge can be failed."`
+	Payment paymentControl `embed:""`
+	Verdict payment.Status `arg:"" enum:"succeeded,failed" help:"succeeded or failed."`
 }
 
 func (c *resolveCommand) Run(ctx context.Context, term terminal) error {
-	if c.ProviderKeyWindow <= 0 {
-		return errors.New("PAYONCE_PROVIDER_KEY_WINDOW must be positive")
-	}
 	return c.Payment.request(ctx, term, func(st *store.Store, id payment.ID) (payment.Payment, error) {
-		return st.Resolve(ctx, id, c.Verdict, c.ProviderKeyWindow, c.Payment.Control.attribution())
-	}, func(_, p *payment.Payment) error {
+		return st.Resolve(ctx, id, c.Verdict, c.Payment.Control.attribution())
+	}, func(st *store.Store, _, p *payment.Payment) error {
 		switch {
 		case p.Status == c.Verdict:
-		case p.Verdict != "":
-			fmt.Fprintln(term.err, "The verdict is recorded, and takes effect once the provider can be asked.")
-		default:
+			return nil
+		case p.Verdict == "":
 			return errors.New("the provider's answer took the place of the verdict")
 		}
-		return nil
+		keyWindow, err := st.KeyWindow(ctx)
+		if err != nil {
+			return err
+		}
+		when := "once the provider can be asked"
+		if due := p.VerdictDue(keyWindow); due.After(st.Now()) {
+			when = "at " + formatTime(due) + ", when no send can still be running"
+		}
+		return &exitError{exitPaymentOpen, errors.New("the verdict is recorded, and takes effect " + when)}
 	})
 }

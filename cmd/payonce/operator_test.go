@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
@@ -70,8 +71,8 @@ func TestPauseStatusAndResume(t *testing.T) {
 
 func TestRecheckResolveAndDismiss(t *testing.T) {
 	t.Parallel()
-	s, api := harness.Start(t, harness.Options{})
-	env := envFor(s)
+	s := harness.New(t, harness.Options{})
+	env, api, worker := envFor(s), s.StartAPI(), s.StartWorker()
 	s.Simulator.Inject(sim.Rule{Endpoint: sim.CreatePayout, Fault: sim.ErrorBefore})
 	p := api.Settle("/v1/payouts", "key", `{"amount": 100, "currency": "usd"}`, payment.Unknown)
 	wait := "--wait=" + harness.Patience.String()
@@ -79,7 +80,18 @@ func TestRecheckResolveAndDismiss(t *testing.T) {
 	assert.Contains(t, operate(t, env, 1, "recheck", "order-1", "--reason", "stuck"), "not a payment's id")
 	assert.Equal(t, p.ID+" unknown\n", operate(t, env, 0, "recheck", p.ID, "--reason", "stuck", wait))
 	assert.Contains(t, operate(t, env, 1, "resolve", p.ID, "failed", "--reason", "not there"), "may still carry it out")
-	assert.Equal(t, p.ID+" failed\n", operate(t, envFor(s, "PAYONCE_PROVIDER_KEY_WINDOW=1ms"), 0, "resolve", p.ID, "failed", "--reason", "not there", wait))
+
+	require.NoError(t, worker.Stop())
+	assert.Contains(t, operate(t, env, 4, "recheck", p.ID, "--reason", "stuck", "--wait=0s"), "no worker has answered")
+
+	// The command has no key window of its own, and learns the workers'.
+	s.KeyWindow = time.Hour
+	s.StartWorker()
+	s.AwaitSQL("SELECT bool_or(key_window_ms > 0) FROM processes")
+	s.RunSQL("UPDATE payments SET sent_at = sent_at - interval '90 minutes'")
+	assert.Regexp(t, `takes effect at \S+Z`, operate(t, env, 4, "resolve", p.ID, "failed", "--reason", "not there", wait))
+	s.RunSQL("UPDATE payments SET sent_at = sent_at - interval '30 minutes'")
+	assert.Equal(t, p.ID+" failed\n", operate(t, env, 0, "resolve", p.ID, "failed", "--reason", "not there", wait))
 	assert.Empty(t, s.Movements(p.ID))
 
 	conn, err := pgx.Connect(t.Context(), s.DatabaseURL)

@@ -14,9 +14,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/bojanz/currency"
-
 	"github.com/payonce/payonce/api/client"
+	"github.com/payonce/payonce/internal/payment"
 )
 
 // inertText escapes whatever could steer a terminal, fake a line or a column, or
@@ -45,14 +44,6 @@ type escapedError struct{ cause error }
 
 func (e escapedError) Error() string { return inertText(e.cause.Error()) }
 func (e escapedError) Unwrap() error { return e.cause }
-
-func inDecimals(minor int64, code string) string {
-	amount, err := currency.NewAmountFromInt64(minor, strings.ToUpper(code))
-	if err != nil {
-		return fmt.Sprintf("%d minor units of %s", minor, code)
-	}
-	return amount.String()
-}
 
 func printJSONLine[T any](w io.Writer, value T) error {
 	line, err := json.Marshal(value)
@@ -92,12 +83,12 @@ func (s clientSettings) showPayment(w io.Writer, p *client.Payment) error {
 	line("Decline code", p.Failure.DeclineCode)
 	line("Message", p.Failure.Message)
 	line("Send payer to", p.NextAction.URL)
-	line("Amount", inDecimals(p.Amount, p.Currency))
+	line("Amount", payment.FormatAmount(p.Amount, p.Currency))
 	if p.AmountCaptured != 0 && p.AmountCaptured != p.Amount {
-		line("Captured", inDecimals(p.AmountCaptured, p.Currency))
+		line("Captured", payment.FormatAmount(p.AmountCaptured, p.Currency))
 	}
 	if p.AmountRefunded != 0 {
-		line("Refunded", inDecimals(p.AmountRefunded, p.Currency))
+		line("Refunded", payment.FormatAmount(p.AmountRefunded, p.Currency))
 	}
 	line("Token", p.PaymentMethodToken)
 	line("Customer", p.Customer)
@@ -133,7 +124,7 @@ func (t *paymentTable) add(p *client.Payment) error {
 	if t.rows == 1 {
 		t.table.row("ID", "STATUS", "AMOUNT", "CREATED", "KEY", "REFERENCE")
 	}
-	t.table.row(p.ID, string(p.Status), inDecimals(p.Amount, p.Currency), formatTime(p.CreatedAt), p.IdempotencyKey, p.Reference)
+	t.table.row(p.ID, string(p.Status), payment.FormatAmount(p.Amount, p.Currency), formatTime(p.CreatedAt), p.IdempotencyKey, p.Reference)
 	return nil
 }
 

@@ -183,9 +183,9 @@ func TestAmountsAreShownInTheirCurrencysDecimals(t *testing.T) {
 	for code, want := range map[string]string{
 		"usd": "42.00 USD", "jpy": "4200 JPY", "isk": "4200 ISK", "mga": "42.00 MGA", "kwd": "4.200 KWD", "iqd": "4.200 IQD",
 	} {
-		assert.Equal(t, want, inDecimals(4200, code))
+		assert.Equal(t, want, payment.FormatAmount(4200, code))
 	}
-	assert.Equal(t, "0.01 EUR", inDecimals(1, "eur"))
+	assert.Equal(t, "0.01 EUR", payment.FormatAmount(1, "eur"))
 }
 
 func TestInterruptedWaitSaysHowToResume(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/payonce/payonce/api"
+	"github.com/payonce/payonce/api/console"
 	"github.com/payonce/payonce/internal/httpserve"
 	"github.com/payonce/payonce/internal/store"
 	"github.com/payonce/payonce/internal/telemetry"
@@ -65,7 +66,7 @@ func (p *process) run(ctx context.Context) error {
 	group, groupCtx := errgroup.WithContext(ctx)
 	if p.worker != nil {
 		w := worker.New(st, p.adapter, p.worker.config(p.settings.KeyRetention, p.log))
-		identity.ProviderHealth = w.ProviderHealth
+		identity.ProviderHealth, identity.KeyWindow = w.ProviderHealth, p.worker.ProviderKeyWindow
 		group.Go(func() error { return w.Run(groupCtx) })
 	}
 	if p.api != nil {
@@ -125,6 +126,6 @@ func (p *process) adminHandler(st *store.Store) http.Handler {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	st.ReportGauges()
 	mux.Handle("GET /metrics", st.Metrics().Handler())
-	mux.Handle("/", p.console(st))
+	mux.Handle("/", console.New(st, console.Config{Logger: p.log}))
 	return mux
 }

@@ -15,14 +15,12 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/payonce/payonce/internal/payment"
 	"github.com/payonce/payonce/internal/store"
 	"github.com/payonce/payonce/migrations"
 	"github.com/payonce/payonce/provider/stripe"
 	"github.com/payonce/payonce/worker"
 )
-
-// maxKeyWindow leaves an hour of the 24 for which Stripe keeps a key.
-const maxKeyWindow = 23 * time.Hour
 
 // tidyEnvironment undoes what a file of settings can add: white space and
 // Windows line ends around a value, and names that are left blank.
@@ -142,7 +140,7 @@ func (s workerSettings) check() error {
 	switch {
 	case s.ProviderTimeout <= 0:
 		return errors.New("PAYONCE_PROVIDER_TIMEOUT must be positive")
-	case s.ProviderKeyWindow <= 0 || s.ProviderKeyWindow > maxKeyWindow:
+	case s.ProviderKeyWindow <= 0 || s.ProviderKeyWindow > payment.MaxKeyWindow:
 		return errors.New("PAYONCE_PROVIDER_KEY_WINDOW must be positive and at most 23h, because Stripe forgets a key after 24h")
 	case s.ProviderRate < 0 || math.IsNaN(s.ProviderRate) || s.ProviderRate > 1e6:
 		return errors.New("PAYONCE_PROVIDER_RATE must be from 0 (no cap) to 1000000")

@@ -109,21 +109,24 @@ type webhookResendCommand struct {
 	ID       string           `arg:"" help:"An event's id (evt_...), or an endpoint's (we_...) with --since."`
 	Since    pastTime         `placeholder:"TIME" help:"The start of the range: 2026-01-31T09:00:00Z, a UTC date, or an age such as 6h."`
 	Until    pastTime         `placeholder:"TIME" help:"The end of the range, which is not included. Defaults to now."`
+	Reason   string           `default:"none given" placeholder:"TEXT" help:"Why, for the record."`
+	By       string           `placeholder:"NAME" help:"Who, for the record. The default is your login and this machine's name."`
 	Database databaseSettings `embed:""`
 }
 
 func (c *webhookResendCommand) Run(ctx context.Context, term terminal) error {
 	id, until := strings.TrimSpace(c.ID), cmp.Or(c.Until.at, time.Now())
+	by := controlSettings{Reason: c.Reason, By: c.By}.attribution()
 	switch isEvent := strings.HasPrefix(id, "evt_"); {
 	case isEvent && c.Since.at.IsZero() && c.Until.at.IsZero():
-		return c.Database.withStore(ctx, func(st *store.Store) error { return resendEvent(ctx, st, term, id) })
+		return c.Database.withStore(ctx, func(st *store.Store) error { return resendEvent(ctx, st, term, id, by) })
 	case isEvent || c.Since.at.IsZero():
 		return errors.New("give an event's id (evt_...) alone, or an endpoint's id (we_...) with --since")
 	case !c.Since.at.Before(until):
 		return errors.New("--since must be earlier than --until, which defaults to now")
 	}
 	return c.Database.withStore(ctx, func(st *store.Store) error {
-		queued, err := st.ResendRange(ctx, id, c.Since.at, until)
+		queued, err := st.ResendRange(ctx, id, c.Since.at, until, by)
 		if err == nil || queued > 0 {
 			fmt.Fprintf(term.err, "Deliveries queued: %d.\n", queued)
 		}
@@ -131,15 +134,13 @@ func (c *webhookResendCommand) Run(ctx context.Context, term terminal) error {
 	})
 }
 
-func resendEvent(ctx context.Context, st *store.Store, term terminal, id string) error {
-	queued, err := st.ResendEvent(ctx, id)
+func resendEvent(ctx context.Context, st *store.Store, term terminal, id string, by store.Attribution) error {
+	queued, err := st.ResendEvent(ctx, id, by)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return fmt.Errorf("no event has that id; events are kept for %d days", store.EventRetention/(24*time.Hour))
 	case err != nil:
 		return err
-	case queued == 0:
-		return errors.New("the event's account has no endpoint; `payonce webhook add` gives it one")
 	}
 	fmt.Fprintf(term.err, "Deliveries queued: %d.\n", queued)
 	return nil

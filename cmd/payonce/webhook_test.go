@@ -52,7 +52,7 @@ func TestWebhookCommands(t *testing.T) {
 
 	rotated, _ := must("rotate", endpoint)
 	require.Regexp(t, secretAlone, rotated)
-	must("resend", first.ID)
+	must("resend", first.ID, "--by", "oncall", "--reason", "the shop lost it")
 	again := receiver.Await(2)[1]
 	assert.Equal(t, first.Body, again.Body)
 	assert.True(t, again.SignedBy(strings.TrimSpace(secret)))
@@ -76,6 +76,14 @@ func TestWebhookCommands(t *testing.T) {
 	_, note = must("resend", regexp.MustCompile(`we_\w+`).FindString(note), "--since", "2001-01-01")
 	assert.Equal(t, "Deliveries queued: 2.\n", note)
 	receiver.Await(6)
+
+	actions, err := s.Store.Actions(t.Context(), 0, 10)
+	require.NoError(t, err)
+	require.Len(t, actions, 3, "the refused resend is not recorded")
+	assert.Contains(t, actions[1].Summary(), "resent the webhook events of "+endpoint+" from ")
+	assert.Equal(t, "none given", actions[1].Reason)
+	assert.Equal(t, "oncall resent the webhook "+first.ID+": the shop lost it", actions[2].Operator+" "+actions[2].Summary()+": "+actions[2].Reason)
+	assert.NotZero(t, actions[2].Payment)
 }
 
 func TestWebhookCommandsNameTheMistake(t *testing.T) {

@@ -18,9 +18,9 @@ import (
 // Patience is how long a test waits for a condition. It measures nothing.
 const Patience = 90 * time.Second
 
-// API is a running API and a plain client for it, which never retries and
-// checks each response against the OpenAPI document. Its methods may be called
-// from any goroutine, except Await.
+// API is a running API and a plain client for it, which checks each response
+// against the OpenAPI document. Post, Get and Do never retry. They and Insist
+// may be called from any goroutine.
 type API struct {
 	*Process
 	URL string
@@ -57,6 +57,16 @@ type Answer struct {
 // Post submits a payment. headers are pairs of name and value.
 func (a *API) Post(path, idempotencyKey, body string, headers ...string) Answer {
 	return a.Do(http.MethodPost, path, body, append([]string{"Idempotency-Key", idempotencyKey}, headers...)...)
+}
+
+// Insist is Post, repeated under the same key for as long as the answer is 503.
+func (a *API) Insist(path, idempotencyKey, body string, headers ...string) Answer {
+	for deadline := time.Now().Add(Patience); ; time.Sleep(20 * time.Millisecond) {
+		answer := a.Post(path, idempotencyKey, body, headers...)
+		if answer.Status != http.StatusServiceUnavailable || time.Now().After(deadline) {
+			return answer
+		}
+	}
 }
 
 // Get reads a path.
@@ -110,10 +120,8 @@ func (a *API) Await(statusURL string, status payment.Status) payment.View {
 	return view
 }
 
-// Settle submits a new payment and awaits the status.
+// Settle is [API.Submit], and then awaits the status.
 func (a *API) Settle(path, idempotencyKey, body string, status payment.Status) payment.View {
 	a.t.Helper()
-	answer := a.Post(path, idempotencyKey, body)
-	require.Equal(a.t, http.StatusAccepted, answer.Status, answer.Body)
-	return a.Await(answer.Payment.StatusURL, status)
+	return a.Await(a.Submit(path, idempotencyKey, body).StatusURL, status)
 }

@@ -138,7 +138,7 @@ func (s *System) StartWorker() *Process {
 	w := worker.New(st, s.Adapter(), worker.Config{
 		Concurrency: cmp.Or(s.Concurrency, 1024), KeyWindow: s.KeyWindow, KeyRetention: s.KeyRetention, Logger: s.logger(),
 	})
-	return s.launch(st, store.Process{Role: "worker", ProviderHealth: w.ProviderHealth}, w.Run)
+	return s.launch(st, store.Process{Role: "worker", KeyWindow: s.KeyWindow, ProviderHealth: w.ProviderHealth}, w.Run)
 }
 
 // Process is a running API or worker.

@@ -26,10 +26,7 @@ func (a *API) Submit(path, idempotencyKey, body string) payment.View {
 		require.Equal(a.t, http.StatusAccepted, answer.Status, answer.Body)
 		return answer.Payment
 	}
-	Until(a.t, "the API accepts", func() bool {
-		answer = a.Post(path, idempotencyKey, body)
-		return answer.Status != http.StatusServiceUnavailable
-	})
+	answer = a.Insist(path, idempotencyKey, body)
 	require.NotEmpty(a.t, answer.Payment.ID, answer.Body)
 	return answer.Payment
 }

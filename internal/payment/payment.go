@@ -100,7 +100,8 @@ type Payment struct {
 	ProviderRef   string
 	NextActionURL string
 	CreatedAt     time.Time
-	// UpdatedAt is when the status last changed.
+	// UpdatedAt is when the status last changed, or when an operator asked to
+	// fail a capture or a cancellation.
 	UpdatedAt time.Time
 	// FinishedAt is when the key got its response; zero while it is open.
 	FinishedAt time.Time

@@ -88,7 +88,7 @@ func (p *Payment) nextPoll(now time.Time) time.Time {
 	age := now.Sub(p.UpdatedAt)
 	after := func(d, least, most time.Duration) time.Time { return now.Add(jitter(min(max(d, least), most))) }
 	switch {
-	case p.Status == RequiresAction:
+	case p.Status == RequiresAction, p.FailedInTransit():
 		return after(age/4, time.Second, time.Minute)
 	case p.Status.Open():
 		return after(age/4, firstRetry*2, time.Hour)

@@ -17,14 +17,12 @@ func (p *Payment) observe(object Object, now time.Time) {
 		}
 		p.dropVerdict(now)
 	case p.Verdict != "":
-		if status == "" || status.Open() {
+		if status == "" {
 			return
 		}
-		if status.Void() != p.Verdict.Void() {
-			p.record(EventVerdictOverridden, "An operator resolved it as "+string(p.Verdict)+
-				", but the provider reports it "+string(status)+".", object.RequestID, now)
+		if p.weighVerdict(object, status, now); status.Open() {
+			return
 		}
-		p.Verdict = ""
 	case p.Status == Authorized && (status == Succeeded || status == Canceled):
 	case p.Status == Succeeded && status == Failed && p.Kind.Rules().Returnable:
 		failure.Code = Returned

@@ -1,6 +1,7 @@
 package payment
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -8,6 +9,13 @@ import (
 
 // ErrVerdictRefused wraps the reason why an operator may not resolve a payment.
 var ErrVerdictRefused = errors.New("cannot resolve this payment")
+
+// MaxKeyWindow leaves an hour of the 24 for which Stripe keeps a key.
+const MaxKeyWindow = 23 * time.Hour
+
+// KeySlack is how much longer than the key window the provider really keeps a
+// key, and so how long a call made at the window's end is given to finish.
+func KeySlack(keyWindow time.Duration) time.Duration { return min(keyWindow, time.Hour) }
 
 // OperatorFailure is the reason given for a payment that an operator failed.
 func OperatorFailure() Failure {
@@ -27,10 +35,47 @@ func (p *Payment) RequestVerdict(verdict Status, keyWindow time.Duration, now ti
 		return fmt.Errorf("%w as failed before %s: until then the provider may still carry it out",
 			ErrVerdictRefused, allowedAt.UTC().Format(time.RFC3339))
 	}
+	if verdict == Failed && p.Verdict != Failed && p.Kind.Rules().Protocol == ChargeIntent {
+		p.UpdatedAt = now // Its resends stop here, and VerdictDue counts from that.
+	}
 	p.Verdict = verdict
 	// A new job, so that the provider is asked after the verdict, not before.
 	p.enqueue(now)
 	return nil
+}
+
+// VerdictDue is when a requested verdict may take effect, or zero if it need not
+// wait. Failing a payment waits until no send of it can still be running. A
+// charge has its intent canceled instead.
+func (p *Payment) VerdictDue(keyWindow time.Duration) time.Time {
+	protocol, wait := p.Kind.Rules().Protocol, keyWindow+KeySlack(keyWindow)
+	switch {
+	case p.Verdict != Failed, !p.Status.Open(), protocol == OwnIntent:
+		return time.Time{}
+	case protocol == ChargeIntent:
+		return p.UpdatedAt.Add(wait)
+	}
+	return p.SentAt.Add(wait)
+}
+
+// FailedInTransit reports whether an operator failed a payment that the
+// provider has since shown to be on its way.
+func (p *Payment) FailedInTransit() bool {
+	return p.Status == Failed && p.Verdict == Failed && p.ProviderRef != ""
+}
+
+// weighVerdict sets the provider's word against a standing verdict, and records
+// a contradiction once. A finished payment cannot reopen, so the verdict stands
+// until the provider's status is final.
+func (p *Payment) weighVerdict(object Object, status Status, now time.Time) {
+	if status.Void() != p.Verdict.Void() && !p.FailedInTransit() {
+		p.record(EventVerdictOverridden, "An operator resolved it as "+string(p.Verdict)+
+			", but the provider reports it "+string(status)+".", object.RequestID, now)
+	}
+	p.ProviderRef = cmp.Or(object.Ref, p.ProviderRef)
+	if !status.Open() {
+		p.Verdict = ""
+	}
 }
 
 // enactVerdict finishes the payment as the operator asked. A charge fails only

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/payonce/payonce/internal/payment"
 	"github.com/payonce/payonce/internal/store/db"
@@ -90,6 +91,9 @@ func (s *Store) Search(ctx context.Context, text string, limit int) ([]payment.P
 		for _, key := range spellings {
 			ids = append(ids, payment.NewID(account, key))
 		}
+	}
+	for i, spelling := range spellings {
+		spellings[i] = norm.NFC.String(spelling) // As references are stored.
 	}
 	return fromRows(s.queries.SearchPayments(ctx, db.SearchPaymentsParams{
 		Ids: uuids(ids), Text: trimmed, Refs: spellings, Kinds: texts(payment.Kinds()), MaxRows: small(limit),

@@ -53,7 +53,7 @@ type Action struct {
 	Control Control
 	// Payment is zero if the action concerns none.
 	Payment payment.ID
-	// Subject is the verdict, the webhook event or the finding.
+	// Subject is the verdict, the webhook events or the finding.
 	Subject string
 	Attribution
 	At time.Time
@@ -104,8 +104,7 @@ func (s *Store) DismissFinding(ctx context.Context, id int64, by Attribution) er
 	})
 }
 
-// ResendWebhook queues one of a payment's events afresh, for every endpoint
-// that its account has now.
+// ResendWebhook is [Store.ResendEvent] for an event that must be the payment's.
 func (s *Store) ResendWebhook(ctx context.Context, id payment.ID, eventID string, by Attribution) error {
 	deliveries, err := s.Deliveries(ctx, id)
 	if err != nil {
@@ -114,18 +113,8 @@ func (s *Store) ResendWebhook(ctx context.Context, id payment.ID, eventID string
 	if !slices.ContainsFunc(deliveries, func(d Delivery) bool { return d.EventID == eventID }) {
 		return ControlRefusal("this payment has no such webhook event, or it is too old to have been kept")
 	}
-	return s.control(ctx, ControlResend, by, func(_ pgx.Tx, queries *db.Queries, action *db.RecordActionParams) error {
-		action.PaymentID, action.Subject = zeronull.UUID(id), eventID
-		ids, err := queries.LockWebhookEvents(ctx, []string{eventID})
-		if err != nil {
-			return err
-		}
-		queued, err := queries.ResendEvents(ctx, s.Now(), ids, "")
-		if err == nil && queued == 0 {
-			return ControlRefusal("the account has no webhook endpoint to send it to")
-		}
-		return err
-	})
+	_, err = s.ResendEvent(ctx, eventID, by)
+	return err
 }
 
 // RequestRecheck is [Store.Recheck] on an operator's behalf.
@@ -140,8 +129,12 @@ func (s *Store) RequestRecheck(ctx context.Context, id payment.ID, by Attributio
 }
 
 // Resolve gives an operator's verdict on an unknown payment, for a worker to
-// carry out. keyWindow must be the workers' own.
-func (s *Store) Resolve(ctx context.Context, id payment.ID, verdict payment.Status, keyWindow time.Duration, by Attribution) (payment.Payment, error) {
+// carry out.
+func (s *Store) Resolve(ctx context.Context, id payment.ID, verdict payment.Status, by Attribution) (payment.Payment, error) {
+	keyWindow, err := s.KeyWindow(ctx)
+	if err != nil {
+		return payment.Payment{}, err
+	}
 	return s.controlPayment(ctx, ControlResolve, id, string(verdict), by, func(p, _ *payment.Payment, now time.Time) error {
 		if err := p.RequestVerdict(verdict, keyWindow, now); err != nil {
 			return ControlRefusal(err.Error())

@@ -34,6 +34,7 @@ var (
 	liveWorkers  = prometheus.NewDesc("payonce_live_workers", "Worker processes with a recent heartbeat.", nil, nil)
 	paused       = prometheus.NewDesc("payonce_paused", "1 while sending is paused.", nil, nil)
 	openFindings = prometheus.NewDesc("payonce_open_findings", "Findings that nobody has dismissed.", nil, nil)
+	unreconciled = prometheus.NewDesc("payonce_unreconciled_seconds", "Time since the end of the period that the daily reconciliation has covered.", nil, nil)
 )
 
 type gauges struct {
@@ -45,7 +46,7 @@ type gauges struct {
 }
 
 func (g *gauges) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{databaseUp, openPayments, oldestOpen, liveWorkers, paused, openFindings} {
+	for _, desc := range []*prometheus.Desc{databaseUp, openPayments, oldestOpen, liveWorkers, paused, openFindings, unreconciled} {
 		out <- desc
 	}
 }
@@ -80,6 +81,7 @@ func (g *gauges) read(ctx context.Context) ([]prometheus.Metric, error) {
 	}
 	metrics := []prometheus.Metric{
 		gauge(liveWorkers, float64(row.Workers)), gauge(paused, flag(row.Paused)), gauge(openFindings, float64(row.Findings)),
+		gauge(unreconciled, g.store.Now().Sub(row.ReconciledUntil).Seconds()),
 	}
 	for _, open := range backlog {
 		var age time.Duration

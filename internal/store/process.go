@@ -1,12 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"sync"
 	"time"
 
+	"github.com/payonce/payonce/internal/payment"
 	"github.com/payonce/payonce/internal/store/db"
 )
 
@@ -24,6 +26,8 @@ const (
 type Process struct {
 	Role         string
 	KeyRetention time.Duration
+	// KeyWindow is zero without a worker.
+	KeyWindow time.Duration
 	// ProviderHealth is asked at each heartbeat. It is nil without a worker.
 	ProviderHealth func() string
 }
@@ -110,6 +114,7 @@ func (s *Store) heartbeat(ctx context.Context, process Process) error {
 	host, _ := os.Hostname() // Only a label.
 	params := db.HeartbeatParams{
 		ID: s.processID, Role: process.Role, Host: host, KeyRetentionSeconds: int64(process.KeyRetention / time.Second),
+		KeyWindowMs: process.KeyWindow.Milliseconds(),
 	}
 	if process.ProviderHealth != nil {
 		params.ProviderHealth = process.ProviderHealth()
@@ -153,6 +158,13 @@ func (s *Store) leave(ctx context.Context) {
 	if err := db.New(s.pulsePool).DeleteProcess(ctx, s.processID); err != nil {
 		s.log.WarnContext(ctx, "cannot remove this process's record", "error", err)
 	}
+}
+
+// KeyWindow is the longest key window of any live worker or, with none alive,
+// the longest that one can have.
+func (s *Store) KeyWindow(ctx context.Context) (time.Duration, error) {
+	longest, err := s.queries.LongestKeyWindow(ctx, Silence.Seconds())
+	return cmp.Or(time.Duration(longest)*time.Millisecond, payment.MaxKeyWindow), err
 }
 
 // PruneProcesses forgets processes that have long been silent.

@@ -102,23 +102,40 @@ func newWebhookEvent(p *payment.Payment) (db.InsertWebhookEventsParams, error) {
 
 // ResendEvent queues an event afresh for every endpoint that its account has
 // now, and says for how many. An unknown or pruned event is [ErrNotFound].
-func (s *Store) ResendEvent(ctx context.Context, eventID string) (int, error) {
-	return s.resend(ctx, []string{eventID}, "")
+func (s *Store) ResendEvent(ctx context.Context, eventID string, by Attribution) (int, error) {
+	var queued int64
+	err := s.control(ctx, ControlResend, by, func(_ pgx.Tx, queries *db.Queries, action *db.RecordActionParams) error {
+		paymentID, err := queries.LockWebhookEvent(ctx, eventID)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return ErrNotFound
+		}
+		if err != nil {
+			return err
+		}
+		action.PaymentID, action.Subject = paymentID, eventID
+		if queued, err = queries.ResendEvents(ctx, s.Now(), []string{eventID}, ""); err == nil && queued == 0 {
+			return ControlRefusal("the event's account has no endpoint; `payonce webhook add` gives it one")
+		}
+		return err
+	})
+	return int(queued), err
 }
 
 // ResendRange queues afresh, for one endpoint, its account's events from since
 // up to but not including until. It says how many, also if it fails part way.
-func (s *Store) ResendRange(ctx context.Context, endpointID string, since, until time.Time) (int, error) {
-	if _, err := lockEndpoint(ctx, s.queries, endpointID); err != nil {
+func (s *Store) ResendRange(ctx context.Context, endpointID string, since, until time.Time, by Attribution) (int, error) {
+	// A range takes many transactions, so the record comes first.
+	if err := s.control(ctx, ControlResend, by, func(_ pgx.Tx, queries *db.Queries, action *db.RecordActionParams) error {
+		action.Subject = "events of " + endpointID + " from " + since.UTC().Format(time.RFC3339) + " to " + until.UTC().Format(time.RFC3339)
+		_, err := lockEndpoint(ctx, queries, endpointID)
+		return err
+	}); err != nil {
 		return 0, err
 	}
 	var total int
 	err := s.eachEventPage(ctx, since, until, func(ids []string) error {
 		queued, err := s.resend(ctx, ids, endpointID)
 		total += queued
-		if errors.Is(err, ErrNotFound) {
-			return nil // Pruned meanwhile.
-		}
 		return err
 	})
 	return total, err
@@ -130,9 +147,6 @@ func (s *Store) resend(ctx context.Context, eventIDs []string, endpointID string
 		ids, err := queries.LockWebhookEvents(ctx, eventIDs)
 		if err != nil {
 			return err
-		}
-		if len(ids) == 0 {
-			return ErrNotFound
 		}
 		queued, err = queries.ResendEvents(ctx, s.Now(), ids, endpointID)
 		return err

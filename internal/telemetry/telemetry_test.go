@@ -62,6 +62,14 @@ func TestMetricsCountWhatHappened(t *testing.T) {
 	})
 }
 
+func TestTheAgeOfReconciliationIsReported(t *testing.T) {
+	t.Parallel()
+	system := harness.New(t, harness.Options{})
+	system.RunSQL("UPDATE reconciliation SET covered_until = now() - interval '200000 seconds'")
+	system.Store.ReportGauges()
+	assert.Regexp(t, `(?m)^payonce_unreconciled_seconds 200\d{3}\b`, scrape(system.Store.Metrics()))
+}
+
 func TestCallersCannotAddLabelValues(t *testing.T) {
 	t.Parallel()
 	api := harness.New(t, harness.Options{}).StartAPI()

@@ -1,13 +1,19 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/payonce/payonce/internal/payment"
 	"github.com/payonce/payonce/internal/store"
 	"github.com/payonce/payonce/provider"
 )
+
+// errInFlight means that a payment cannot be judged yet. That raises no finding,
+// and clears none.
+var errInFlight = errors.New("the payment is still changing")
 
 // related holds the payments that some of the provider's records concern.
 type related struct {
@@ -54,8 +60,8 @@ func (r *run) ownersOf(ctx context.Context, refs []string) (map[string]*payment.
 func (r *run) judge(ctx context.Context, kind payment.Kind, object payment.Object, ours related) ([]store.Mismatch, error) {
 	p := ours.byID[object.PaymentID]
 	switch {
-	case p != nil && p.Status.Open():
-		return nil, nil
+	case p != nil && p.Status.Open() && (p.ProviderRef == "" || p.ProviderRef == object.Ref):
+		return nil, errInFlight
 	case p != nil && owns(p, kind, object):
 		if compare(p, object) == nil {
 			return nil, nil
@@ -84,6 +90,9 @@ func owns(p *payment.Payment, kind payment.Kind, object payment.Object) bool {
 // verify compares a finished payment with its record. It reads the record after
 // the payment and then the payment again, so a difference is never one of timing.
 func (r *run) verify(ctx context.Context, p *payment.Payment, ref string) ([]store.Mismatch, error) {
+	if p.Status.Open() {
+		return nil, errInFlight
+	}
 	if ref == "" {
 		if p.Status.Void() {
 			return nil, nil
@@ -107,10 +116,10 @@ func (r *run) verify(ctx context.Context, p *payment.Payment, ref string) ([]sto
 		return nil, err
 	case current.Status != p.Status, current.Status == payment.Authorized && !current.Closer.IsZero():
 		// It changed meanwhile, or its capture or cancellation is in flight.
-		return nil, nil
+		return nil, errInFlight
 	}
 	if status := statusAfter(current, object); status != current.Status {
-		return nil, r.recheck(ctx, &current, object, status)
+		return nil, cmp.Or(r.recheck(ctx, &current, object, status), errInFlight)
 	}
 	return []store.Mismatch{*mismatch}, nil
 }
@@ -124,10 +133,10 @@ func compare(p *payment.Payment, object payment.Object) *store.Mismatch {
 		return nil
 	case p.Amount != object.Amount || p.Currency != object.Currency:
 		return new(about(p, AmountDiffers, object.Ref, "%s is for %s here, but for %s at the provider.",
-			p.PublicID(), money(p.Amount, p.Currency), money(object.Amount, object.Currency)))
+			p.PublicID(), payment.FormatAmount(p.Amount, p.Currency), payment.FormatAmount(object.Amount, object.Currency)))
 	case p.Kind == payment.Charge && p.AmountCaptured != object.AmountCaptured:
 		return new(about(p, AmountDiffers, object.Ref, "%s captured %s here, but %s at the provider.",
-			p.PublicID(), money(p.AmountCaptured, p.Currency), money(object.AmountCaptured, object.Currency)))
+			p.PublicID(), payment.FormatAmount(p.AmountCaptured, p.Currency), payment.FormatAmount(object.AmountCaptured, object.Currency)))
 	}
 	return nil
 }
@@ -179,7 +188,7 @@ func missingHere(kind payment.Kind, object payment.Object) store.Mismatch {
 
 func missingThere(p *payment.Payment) store.Mismatch {
 	return about(p, MissingThere, p.ProviderRef, "%s of %s is %s here, but the provider has no record of it.",
-		p.PublicID(), money(p.Amount, p.Currency), p.Status)
+		p.PublicID(), payment.FormatAmount(p.Amount, p.Currency), p.Status)
 }
 
 // stray is a record that moved money under p's id, and is not p's own.
@@ -203,11 +212,11 @@ func outsideRefund(charge *payment.Payment, refund payment.Object) store.Mismatc
 
 func disputed(charge *payment.Payment, dispute provider.Dispute) store.Mismatch {
 	mismatch := about(charge, Dispute, dispute.Ref, "%s is disputed for %s (reason: %s; status: %s).",
-		charge.PublicID(), money(dispute.Amount, dispute.Currency), dispute.Reason, dispute.Status)
+		charge.PublicID(), payment.FormatAmount(dispute.Amount, dispute.Currency), dispute.Reason, dispute.Status)
 	mismatch.ObjectKind = ""
 	return mismatch
 }
 
 func describe(kind payment.Kind, object payment.Object) string {
-	return fmt.Sprintf("%s of %s (%s)", kind, money(object.Amount, object.Currency), object.State)
+	return fmt.Sprintf("%s of %s (%s)", kind, payment.FormatAmount(object.Amount, object.Currency), object.State)
 }

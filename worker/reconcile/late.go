@@ -24,6 +24,8 @@ type LateOutcome struct {
 	Was, Is     payment.Status
 	// Applied is false while the recheck waits in the queue for a worker.
 	Applied bool
+	// Overrides means that it contradicts an operator's verdict.
+	Overrides bool
 }
 
 // statusAfter tries the transition function on a copy of a payment, so what
@@ -39,7 +41,10 @@ func (r *run) recheck(ctx context.Context, p *payment.Payment, object payment.Ob
 	if _, err := r.store.Recheck(ctx, p.ID); err != nil {
 		return err
 	}
-	r.late[p.ID] = LateOutcome{Payment: p.PublicID(), ProviderRef: object.Ref, Was: p.Status, Is: status}
+	r.late[p.ID] = LateOutcome{
+		Payment: p.PublicID(), ProviderRef: object.Ref, Was: p.Status, Is: status,
+		Overrides: p.Verdict != "" && p.Verdict.Void() != status.Void(),
+	}
 	if len(r.late) < maxLate {
 		return nil
 	}
@@ -61,6 +66,9 @@ func (r *run) awaitLate(ctx context.Context) error {
 			case p.Status != outcome.Was:
 				outcome.Is, outcome.Applied = p.Status, true
 				r.summary.Applied++
+				if outcome.Overrides {
+					r.summary.Overridden++
+				}
 			case expired:
 				r.summary.Awaiting++
 			default:

@@ -7,6 +7,7 @@ package reconcile
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -73,8 +74,9 @@ type Summary struct {
 	Ours, InFlight, Theirs int
 	// Findings leaves out the Dismissed. Cleared are earlier ones, now gone.
 	Findings, Dismissed, Cleared int
-	// Applied and Awaiting count late outcomes.
-	Applied, Awaiting int
+	// Applied and Awaiting count late outcomes. Overridden counts those of the
+	// Applied that contradicted an operator's verdict, each of which is a finding.
+	Applied, Awaiting, Overridden int
 }
 
 type run struct {
@@ -170,6 +172,9 @@ func (r *run) review(ctx context.Context) error {
 			return err
 		}
 		current, err := r.judgeAgain(ctx, old.Mismatch)
+		if errors.Is(err, errInFlight) {
+			continue
+		}
 		if err != nil {
 			return err
 		}

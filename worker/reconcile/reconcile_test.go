@@ -233,7 +233,7 @@ func TestManyPagesWithFailures(t *testing.T) {
 		for lane := range 16 {
 			group.Go(func() {
 				for i := lane; i < each; i += 16 {
-					b.api.Post("/v1/payouts", strconv.Itoa(round*each+i), cash, "Prefer", "wait=30")
+					b.api.Insist("/v1/payouts", strconv.Itoa(round*each+i), cash, "Prefer", "wait=30")
 				}
 			})
 		}
@@ -278,4 +278,45 @@ func TestAnotherAccountIsRefused(t *testing.T) {
 	assert.ErrorContains(t, err, "the key reaches acct_other")
 	assert.Equal(t, 1, other.Simulator.Counts().Calls)
 	assert.Empty(t, b.stored())
+}
+
+func TestAFindingOutlastsItsPaymentBeingOpen(t *testing.T) {
+	t.Parallel()
+	b := newBooks(t)
+	erased := b.paid(payment.Charge, "charge", card)
+	require.NoError(t, b.worker.Stop())
+	b.exec("TRUNCATE payments, payment_events, idempotency_keys")
+	require.Equal(t, 1, b.reconcile(b.around(time.Hour)).Findings)
+
+	b.Advance(5 * day)
+	b.api.Submit("/v1/charges", "charge", card)
+	assert.Zero(t, b.reconcile(b.around(time.Hour)).Cleared)
+	assert.Equal(t, []string{reconcile.MissingHere}, b.stored())
+
+	b.StartWorker()
+	b.api.Await(erased.StatusURL, payment.Succeeded)
+	require.Len(t, b.Movements(erased.ID), 2, "the repeat came after the key window")
+	b.reconcile(b.around(time.Hour))
+	assert.Equal(t, []string{reconcile.PaidTwice}, b.stored())
+}
+
+func TestAFindingOutlastsACaptureInFlight(t *testing.T) {
+	t.Parallel()
+	b := newBooks(t)
+	held := b.api.Settle("/v1/charges", "held", hold, payment.Authorized)
+	require.NoError(t, b.worker.Stop())
+	require.NoError(t, b.Simulator.SetAmount(held.ProviderReference, 1))
+	require.Equal(t, 1, b.reconcile(b.around(time.Hour)).Findings)
+
+	b.api.Submit("/v1/captures", "capture", of(held))
+	assert.Zero(t, b.reconcile(b.around(time.Hour)).Cleared)
+	assert.Equal(t, []string{reconcile.AmountDiffers}, b.stored())
+}
+
+func TestASecondRecordUnderAnOpenPaymentIsAFinding(t *testing.T) {
+	t.Parallel()
+	b := newBooks(t)
+	open := b.api.Settle("/v1/charges", "slow", chargeBy(sim.TokenSlowSettlement), payment.Processing)
+	second := b.plant(sim.Object{Kind: sim.Intent, Amount: 4200, Metadata: carrying(open.ID)})
+	assert.Equal(t, map[string]string{second: reconcile.PaidTwice}, b.reconcile(b.around(time.Hour)).found)
 }

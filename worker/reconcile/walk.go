@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"slices"
 	"time"
@@ -69,7 +70,7 @@ func (w *walker) examine(ctx context.Context, objects []payment.Object) error {
 		}
 		w.summary.Theirs++
 		mismatches, err := w.judge(ctx, w.kind, object, ours)
-		if err != nil {
+		if err != nil && !errors.Is(err, errInFlight) {
 			return err
 		}
 		if err := w.report(ctx, mismatches); err != nil {
@@ -119,7 +120,7 @@ func (w *walker) visit(ctx context.Context, entry *store.Entry) error {
 		return err
 	}
 	mismatches, err := w.verify(ctx, &p, p.ProviderRef)
-	if err != nil {
+	if err != nil && !errors.Is(err, errInFlight) {
 		return err
 	}
 	return w.report(ctx, mismatches)

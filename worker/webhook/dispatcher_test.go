@@ -53,7 +53,7 @@ func TestRetriesKeepTheEventAndEndAfterThreeDays(t *testing.T) {
 	assert.Equal(t, 3, s.awaitResult(id, store.DeliveryAbandoned).Attempts)
 
 	s.receiver.Break(nil)
-	queued, err := s.Store.ResendEvent(t.Context(), first.EventID)
+	queued, err := s.Store.ResendEvent(t.Context(), first.EventID, oncall)
 	require.NoError(t, err)
 	assert.Equal(t, 1, queued)
 	s.awaitResult(id, store.DeliveryDelivered)
@@ -188,7 +188,7 @@ func TestAnExpiredBacklogIsShedOnlyIfItsReceiverFails(t *testing.T) {
 			s.awaitCount(1200, inState, state)
 
 			require.NoError(t, s.worker.Stop())
-			queued, err := s.Store.ResendRange(t.Context(), s.endpoint, time.Time{}, s.Now())
+			queued, err := s.Store.ResendRange(t.Context(), s.endpoint, time.Time{}, s.Now(), oncall)
 			require.NoError(t, err)
 			assert.Equal(t, 1200, queued)
 			assert.Equal(t, 1200, s.count(inState, store.DeliveryPending))

@@ -63,7 +63,7 @@ func TestAnAccountWithNoEndpointGetsNoRowAndLeaksToNoOther(t *testing.T) {
 	s.charge("ours")
 	theirs, _, err := s.Store.AddEndpoint(t.Context(), "other", s.receiver.URL)
 	require.NoError(t, err)
-	queued, err := s.Store.ResendRange(t.Context(), theirs, time.Time{}, s.Now())
+	queued, err := s.Store.ResendRange(t.Context(), theirs, time.Time{}, s.Now(), oncall)
 	require.NoError(t, err)
 	assert.Zero(t, queued)
 }
@@ -172,7 +172,7 @@ func TestPruningSparesWhatIsYoungOrPending(t *testing.T) {
 	pruneAfter(time.Hour)
 	assert.Empty(t, s.deliveries(done))
 	assert.Len(t, s.deliveries(pending), 1)
-	_, err := s.Store.ResendEvent(t.Context(), event)
+	_, err := s.Store.ResendEvent(t.Context(), event, oncall)
 	assert.ErrorIs(t, err, store.ErrNotFound)
 
 	s.plantBacklog(2500)
@@ -202,8 +202,10 @@ func TestAResultCountsOnlyWhileItsLeaseStands(t *testing.T) {
 	s.Advance(time.Minute)
 	second := lease()
 	assert.Equal(t, 1, pendingAfter(first), "leased again")
-	_, err := s.Store.ResendEvent(t.Context(), "evt_1")
+	_, err := s.Store.ResendEvent(t.Context(), "evt_1", oncall)
 	require.NoError(t, err)
 	assert.Equal(t, 1, pendingAfter(second), "resent")
 	assert.Equal(t, 0, pendingAfter(lease()))
 }
+
+var oncall = store.Attribution{Operator: "oncall", Via: "test", Reason: "the shop lost it"}

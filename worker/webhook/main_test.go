@@ -1,7 +1,6 @@
 package webhook_test
 
 import (
-	"net/http"
 	"os"
 	"strconv"
 	"testing"
@@ -55,7 +54,7 @@ func (s *shop) charge(key string) string {
 // submit accepts n charges without waiting for them.
 func (s *shop) submit(n int) {
 	for i := range n {
-		require.Equal(s.t, http.StatusAccepted, s.api.Post("/v1/charges", "bulk-"+strconv.Itoa(i), chargeBody).Status)
+		s.api.Submit("/v1/charges", "bulk-"+strconv.Itoa(i), chargeBody)
 	}
 }
 

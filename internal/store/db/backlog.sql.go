@@ -51,19 +51,26 @@ func (q *Queries) CountOpenPayments(ctx context.Context, kinds []string, statuse
 const getGauges = `-- name: GetGauges :one
 SELECT paused,
     (SELECT count(*) FROM processes WHERE provider_health <> '' AND seen_at > now() - make_interval(secs => $1::float8)) AS workers,
-    (SELECT count(*) FROM findings WHERE dismissed_at IS NULL) AS findings
+    (SELECT count(*) FROM findings WHERE dismissed_at IS NULL) AS findings,
+    (SELECT covered_until FROM reconciliation)::timestamptz AS reconciled_until
 FROM deployment
 `
 
 type GetGaugesRow struct {
-	Paused   bool
-	Workers  int64
-	Findings int64
+	Paused          bool
+	Workers         int64
+	Findings        int64
+	ReconciledUntil time.Time
 }
 
 func (q *Queries) GetGauges(ctx context.Context, silenceSeconds float64) (GetGaugesRow, error) {
 	row := q.db.QueryRow(ctx, getGauges, silenceSeconds)
 	var i GetGaugesRow
-	err := row.Scan(&i.Paused, &i.Workers, &i.Findings)
+	err := row.Scan(
+		&i.Paused,
+		&i.Workers,
+		&i.Findings,
+		&i.ReconciledUntil,
+	)
 	return i, err
 }

@@ -55,8 +55,8 @@ func (q *Queries) GetDeployment(ctx context.Context) (Deployment, error) {
 
 const heartbeat = `-- name: Heartbeat :one
 WITH beat AS (
-    INSERT INTO processes (id, role, host, key_retention_seconds, provider_health)
-    VALUES ($1, $2, $3, $4, $5)
+    INSERT INTO processes (id, role, host, key_retention_seconds, provider_health, key_window_ms)
+    VALUES ($1, $2, $3, $4, $5, $6)
     ON CONFLICT (id) DO UPDATE SET seen_at = now(), provider_health = excluded.provider_health
 )
 SELECT provider_account, provider_live, paused, now()::timestamptz AS now FROM deployment
@@ -68,6 +68,7 @@ type HeartbeatParams struct {
 	Host                string
 	KeyRetentionSeconds int64
 	ProviderHealth      string
+	KeyWindowMs         int64
 }
 
 type HeartbeatRow struct {
@@ -84,6 +85,7 @@ func (q *Queries) Heartbeat(ctx context.Context, arg HeartbeatParams) (Heartbeat
 		arg.Host,
 		arg.KeyRetentionSeconds,
 		arg.ProviderHealth,
+		arg.KeyWindowMs,
 	)
 	var i HeartbeatRow
 	err := row.Scan(
@@ -102,6 +104,18 @@ WHERE seen_at > now() - interval '1 hour'
 
 func (q *Queries) LongestKeyRetention(ctx context.Context) (int64, error) {
 	row := q.db.QueryRow(ctx, longestKeyRetention)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const longestKeyWindow = `-- name: LongestKeyWindow :one
+SELECT coalesce(max(key_window_ms), 0)::bigint FROM processes
+WHERE seen_at > now() - make_interval(secs => $1::float8)
+`
+
+func (q *Queries) LongestKeyWindow(ctx context.Context, silenceSeconds float64) (int64, error) {
+	row := q.db.QueryRow(ctx, longestKeyWindow, silenceSeconds)
 	var column_1 int64
 	err := row.Scan(&column_1)
 	return column_1, err

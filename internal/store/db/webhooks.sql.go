@@ -397,6 +397,17 @@ func (q *Queries) LockOldWebhookEvents(ctx context.Context, ids []string) ([]str
 	return items, nil
 }
 
+const lockWebhookEvent = `-- name: LockWebhookEvent :one
+SELECT payment_id FROM webhook_events WHERE id = $1 FOR KEY SHARE
+`
+
+func (q *Queries) LockWebhookEvent(ctx context.Context, id string) (zeronull.UUID, error) {
+	row := q.db.QueryRow(ctx, lockWebhookEvent, id)
+	var payment_id zeronull.UUID
+	err := row.Scan(&payment_id)
+	return payment_id, err
+}
+
 const lockWebhookEvents = `-- name: LockWebhookEvents :many
 SELECT id FROM webhook_events WHERE id = ANY($1::text[]) FOR KEY SHARE
 `

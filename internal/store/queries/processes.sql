@@ -1,7 +1,7 @@
 -- name: Heartbeat :one
 WITH beat AS (
-    INSERT INTO processes (id, role, host, key_retention_seconds, provider_health)
-    VALUES (@id, @role, @host, @key_retention_seconds, @provider_health)
+    INSERT INTO processes (id, role, host, key_retention_seconds, provider_health, key_window_ms)
+    VALUES (@id, @role, @host, @key_retention_seconds, @provider_health, @key_window_ms)
     ON CONFLICT (id) DO UPDATE SET seen_at = now(), provider_health = excluded.provider_health
 )
 SELECT provider_account, provider_live, paused, now()::timestamptz AS now FROM deployment;
@@ -21,3 +21,7 @@ DELETE FROM processes WHERE seen_at < now() - interval '1 day';
 -- name: LongestKeyRetention :one
 SELECT coalesce(max(key_retention_seconds), 0)::bigint FROM processes
 WHERE seen_at > now() - interval '1 hour';
+
+-- name: LongestKeyWindow :one
+SELECT coalesce(max(key_window_ms), 0)::bigint FROM processes
+WHERE seen_at > now() - make_interval(secs => @silence_seconds::float8);

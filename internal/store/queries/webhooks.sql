@@ -100,6 +100,9 @@ ORDER BY created_at, id LIMIT @max_rows::integer;
 -- name: LockWebhookEvents :many
 SELECT id FROM webhook_events WHERE id = ANY(@ids::text[]) FOR KEY SHARE;
 
+-- name: LockWebhookEvent :one
+SELECT payment_id FROM webhook_events WHERE id = $1 FOR KEY SHARE;
+
 -- name: ResendEvents :execrows
 INSERT INTO webhook_deliveries (event_id, endpoint_id, due_at, queued_at)
 SELECT v.id, e.id, @now::timestamptz, @now::timestamptz

@@ -1,4 +1,4 @@
-package reconcile
+package payment
 
 import (
 	"fmt"
@@ -7,8 +7,9 @@ import (
 	"github.com/bojanz/currency"
 )
 
-// money writes an amount for a person. The provider's code may be unknown to us.
-func money(minorUnits int64, code string) string {
+// FormatAmount writes an amount for a person, such as "42.00 USD". A currency
+// that the provider names may be unknown to us.
+func FormatAmount(minorUnits int64, code string) string {
 	amount, err := currency.NewAmountFromInt64(minorUnits, strings.ToUpper(code))
 	if err != nil {
 		return fmt.Sprintf("%d minor units of %q", minorUnits, code)
