@@ -157,8 +157,9 @@ CREATE TABLE findings (
 );
 CREATE INDEX findings_open ON findings (id) WHERE dismissed_at IS NULL;
 
--- River's two GIN indexes serve searches that payonce never makes, and cost
--- more than the rest of a job's writes. The sweep needs only this one.
+-- These indexes of River's serve searches that payonce never makes, and cost
+-- more than the rest of a job's writes. The sweep needs only the new one.
+DROP INDEX river_job_kind;
 DROP INDEX river_job_args_index;
 DROP INDEX river_job_metadata_index;
 CREATE INDEX river_job_live_payment ON river_job (((args ->> 'id') COLLATE "C"))

@@ -26,6 +26,7 @@ const recordTimeout = 10 * time.Second
 // run is one job's turn with a payment.
 type run struct {
 	*Worker
+	job int64
 	// p is the payment as last stored. charge is the one that it names, if any.
 	p      payment.Payment
 	charge payment.Payment
@@ -62,7 +63,7 @@ func (w *Worker) workPayment(ctx context.Context, job *river.Job[jobs.Payment]) 
 		ctx, span := telemetry.StartSpan(telemetry.WithTraceParent(ctx, p.TraceParent), "job", trace.SpanKindConsumer)
 		defer span.End()
 		span.SetAttributes(attribute.String("payonce.payment", p.PublicID()))
-		r := &run{Worker: w, p: p, keysTrustedUntil: p.CreatedAt.Add(w.keySlack())}
+		r := &run{Worker: w, job: job.ID, p: p, keysTrustedUntil: p.CreatedAt.Add(w.keySlack())}
 		outcome, cause := r.decide(ctx)
 		err = r.finish(lasting, outcome, cause)
 	}
@@ -139,7 +140,7 @@ func (r *run) record(ctx context.Context, outcome payment.Outcome) error {
 	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
 	defer cancel()
 	for {
-		stored, err := r.store.Apply(ctx, &r.p, outcome)
+		stored, err := r.store.Apply(ctx, r.job, &r.p, outcome)
 		if err == nil {
 			r.p = stored
 		}

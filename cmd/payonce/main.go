@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -35,6 +36,10 @@ type commands struct {
 type terminal struct{ out, err io.Writer }
 
 func main() {
+	if os.Getenv("GOGC") == "" {
+		// The heap is small and short-lived, so some memory buys much speed.
+		debug.SetGCPercent(200)
+	}
 	tidyEnvironment()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process at once, which is as safe as any crash.

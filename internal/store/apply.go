@@ -12,9 +12,12 @@ import (
 // payment as stored. One transaction holds the transition, its events, the
 // key's response and the change to the payment's charge. It returns
 // [payment.ErrStale] if the payment has passed to another job.
-func (s *Store) Apply(ctx context.Context, held *payment.Payment, outcome payment.Outcome) (payment.Payment, error) {
+//
+// An outcome that ends the job deletes it, which costs less than having River
+// mark it complete and delete it later.
+func (s *Store) Apply(ctx context.Context, job int64, held *payment.Payment, outcome payment.Outcome) (payment.Payment, error) {
 	version := held.Version
-	return s.edits.do(ctx, edit{id: held.ID, chargeID: held.ChargeID, change: func(p, charge *payment.Payment, now time.Time) error {
+	return s.edits.do(ctx, edit{id: held.ID, chargeID: held.ChargeID, job: job, change: func(p, charge *payment.Payment, now time.Time) error {
 		return payment.Apply(p, charge, version, outcome, now)
 	}})
 }
@@ -32,6 +35,8 @@ func (s *Store) Recheck(ctx context.Context, id payment.ID) (payment.Payment, er
 type edit struct {
 	id, chargeID payment.ID
 	change       change
+	// job is the one that makes the change, or 0.
+	job int64
 	// action is recorded with the change, if an operator asked for it.
 	action *db.RecordActionParams
 }
@@ -75,6 +80,9 @@ func (b *book) edit(e edit) (payment.Payment, error) {
 		return payment.Payment{}, err
 	}
 	b.put(p)
+	if e.job != 0 && !p.Queued {
+		b.doneJobs = append(b.doneJobs, e.job)
+	}
 	if charge != nil {
 		b.put(charge)
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -30,10 +31,12 @@ type book struct {
 	dirty  []payment.ID
 
 	created   []db.InsertPaymentsParams
-	events    []db.InsertEventsParams
-	responses []db.InsertResponsesParams
+	events    db.InsertEventsParams
+	responses db.InsertResponsesParams
 	findings  []db.RaiseFindingParams
 	jobs      []river.InsertManyParams
+	// doneJobs are those whose payments have been released.
+	doneJobs []int64
 	// changes holds each payment as it was just after a change of status.
 	changes []payment.Payment
 }
@@ -105,15 +108,11 @@ func (b *book) add(p *payment.Payment) error {
 // put enters a changed payment, with the events, response and job that follow.
 func (b *book) put(p *payment.Payment) {
 	before := b.locked[p.ID].value
-	id := zeronull.UUID(p.ID)
 	for _, event := range p.NewEvents {
-		b.events = append(b.events, db.InsertEventsParams{
-			PaymentID: id, Sequence: small(event.Sequence), Type: string(event.Type), Status: string(event.Status),
-			Detail: event.Detail, RequestID: event.RequestID, CreatedAt: event.CreatedAt,
-		})
+		appendEvent(&b.events, p.ID, event)
 		if event.Type == payment.EventVerdictOverridden {
 			b.findings = append(b.findings, db.RaiseFindingParams{
-				Type: FindingVerdictOverridden, PaymentID: id, ProviderRef: p.ProviderRef, Detail: event.Detail,
+				Type: FindingVerdictOverridden, PaymentID: zeronull.UUID(p.ID), ProviderRef: p.ProviderRef, Detail: event.Detail,
 			})
 		}
 	}
@@ -121,10 +120,7 @@ func (b *book) put(p *payment.Payment) {
 		b.changes = append(b.changes, *p)
 	}
 	if before.FinishedAt.IsZero() && !p.FinishedAt.IsZero() {
-		response := p.FinalResponse()
-		b.responses = append(b.responses, db.InsertResponsesParams{
-			PaymentID: id, FinishedAt: p.FinishedAt, StatusCode: small(response.Status), Body: response.Body,
-		})
+		appendResponse(&b.responses, p)
 	}
 	if p.Queued && (!before.Queued || !p.DueAt.Equal(before.DueAt)) {
 		b.jobs = append(b.jobs, paymentJob(p.ID, queueFor(p)))
@@ -137,36 +133,40 @@ func (b *book) put(p *payment.Payment) {
 }
 
 func (s *Store) write(ctx context.Context, b *book) error {
+	if err := copyRows(ctx, b.queries.InsertPayments, b.created); err != nil {
+		return fmt.Errorf("insert payments: %w", err)
+	}
+	if err := pipeline(ctx, b.tx, func(queries *db.Queries) error { return b.writeChanges(ctx, queries) }); err != nil {
+		return fmt.Errorf("write changes: %w", err)
+	}
+	if err := publish(ctx, b.queries, b.changes, b.now); err != nil {
+		return fmt.Errorf("publish webhooks: %w", err)
+	}
+	return s.insertJobs(ctx, b.tx, b.jobs)
+}
+
+func (b *book) writeChanges(ctx context.Context, queries *db.Queries) error {
+	var errs []error
 	if len(b.dirty) > 0 {
 		var update db.UpdatePaymentsParams
 		for _, id := range b.dirty {
 			appendUpdate(&update, new(b.locked[id].value))
 		}
-		if err := b.queries.UpdatePayments(ctx, update); err != nil {
-			return fmt.Errorf("update payments: %w", err)
-		}
+		errs = append(errs, queries.UpdatePayments(ctx, update))
 	}
-	if err := copyRows(ctx, b.queries.InsertPayments, b.created); err != nil {
-		return fmt.Errorf("insert payments: %w", err)
+	if len(b.events.PaymentID) > 0 {
+		errs = append(errs, queries.InsertEvents(ctx, b.events))
 	}
-	if err := copyRows(ctx, b.queries.InsertEvents, b.events); err != nil {
-		return fmt.Errorf("insert events: %w", err)
+	if len(b.responses.PaymentID) > 0 {
+		errs = append(errs, queries.InsertResponses(ctx, b.responses))
 	}
-	if err := copyRows(ctx, b.queries.InsertResponses, b.responses); err != nil {
-		return fmt.Errorf("insert responses: %w", err)
+	if len(b.doneJobs) > 0 {
+		errs = append(errs, queries.DeleteJobs(ctx, b.doneJobs))
 	}
 	for _, finding := range b.findings {
-		if err := b.queries.RaiseFinding(ctx, finding); err != nil {
-			return fmt.Errorf("raise a finding: %w", err)
-		}
+		errs = append(errs, queries.RaiseFinding(ctx, finding))
 	}
-	if err := publish(ctx, b.queries, b.changes, b.now); err != nil {
-		return fmt.Errorf("queue webhooks: %w", err)
-	}
-	if err := announce(ctx, b.queries, b.changes); err != nil {
-		return fmt.Errorf("announce changes: %w", err)
-	}
-	return s.insertJobs(ctx, b.tx, b.jobs)
+	return errors.Join(append(errs, announce(ctx, queries, b.changes))...)
 }
 
 func copyRows[Row any](ctx context.Context, insert func(context.Context, []Row) (int64, error), rows []Row) error {

@@ -104,6 +104,24 @@ func appendUpdate(u *db.UpdatePaymentsParams, p *payment.Payment) {
 	u.Version = append(u.Version, p.Version)
 }
 
+func appendEvent(e *db.InsertEventsParams, id payment.ID, event payment.Event) {
+	e.PaymentID = append(e.PaymentID, zeronull.UUID(id))
+	e.Sequence = append(e.Sequence, small(event.Sequence))
+	e.Type = append(e.Type, string(event.Type))
+	e.Status = append(e.Status, string(event.Status))
+	e.Detail = append(e.Detail, event.Detail)
+	e.RequestID = append(e.RequestID, event.RequestID)
+	e.CreatedAt = append(e.CreatedAt, event.CreatedAt)
+}
+
+func appendResponse(r *db.InsertResponsesParams, p *payment.Payment) {
+	response := p.FinalResponse()
+	r.PaymentID = append(r.PaymentID, zeronull.UUID(p.ID))
+	r.FinishedAt = append(r.FinishedAt, p.FinishedAt)
+	r.StatusCode = append(r.StatusCode, small(response.Status))
+	r.Body = append(r.Body, response.Body)
+}
+
 // queueFor is stored with the payment, so that the sweep need not decode it.
 func queueFor(p *payment.Payment) string {
 	switch {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/payonce/payonce/internal/payment"
 	"github.com/payonce/payonce/internal/store/db"
-	"github.com/payonce/payonce/jobs"
 )
 
 const (
@@ -93,19 +92,12 @@ func (s *Store) TakeOver(ctx context.Context, active []int64) (int, error) {
 		if len(abandoned) == 0 || err != nil {
 			return err
 		}
-		var paymentJobs, otherJobs []int64
-		var payments []payment.ID
-		for _, job := range abandoned {
-			if id, ok := payment.ParseBareID(job.Subject); ok && job.Kind == (jobs.Payment{}).Kind() {
-				paymentJobs, payments = append(paymentJobs, job.ID), append(payments, id)
-			} else {
-				otherJobs = append(otherJobs, job.ID)
-			}
+		ids, payments := make([]int64, len(abandoned)), make([]payment.ID, len(abandoned))
+		for i, job := range abandoned {
+			ids[i] = job.ID
+			payments[i], _ = payment.ParseBareID(job.Payment)
 		}
-		if err := queries.RestartJobs(ctx, otherJobs); err != nil {
-			return err
-		}
-		if err := queries.DeleteJobs(ctx, paymentJobs); err != nil {
+		if err := queries.DeleteJobs(ctx, ids); err != nil {
 			return err
 		}
 		count, err := queries.ReleaseStrandedPayments(ctx, uuids(payments))

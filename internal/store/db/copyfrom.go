@@ -44,44 +44,6 @@ func (q *Queries) InsertDeliveries(ctx context.Context, arg []InsertDeliveriesPa
 	return q.db.CopyFrom(ctx, []string{"webhook_deliveries"}, []string{"event_id", "endpoint_id", "due_at", "queued_at"}, &iteratorForInsertDeliveries{rows: arg})
 }
 
-// iteratorForInsertEvents implements pgx.CopyFromSource.
-type iteratorForInsertEvents struct {
-	rows                 []InsertEventsParams
-	skippedFirstNextCall bool
-}
-
-func (r *iteratorForInsertEvents) Next() bool {
-	if len(r.rows) == 0 {
-		return false
-	}
-	if !r.skippedFirstNextCall {
-		r.skippedFirstNextCall = true
-		return true
-	}
-	r.rows = r.rows[1:]
-	return len(r.rows) > 0
-}
-
-func (r iteratorForInsertEvents) Values() ([]interface{}, error) {
-	return []interface{}{
-		r.rows[0].PaymentID,
-		r.rows[0].Sequence,
-		r.rows[0].Type,
-		r.rows[0].Status,
-		r.rows[0].Detail,
-		r.rows[0].RequestID,
-		r.rows[0].CreatedAt,
-	}, nil
-}
-
-func (r iteratorForInsertEvents) Err() error {
-	return nil
-}
-
-func (q *Queries) InsertEvents(ctx context.Context, arg []InsertEventsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"payment_events"}, []string{"payment_id", "sequence", "type", "status", "detail", "request_id", "created_at"}, &iteratorForInsertEvents{rows: arg})
-}
-
 // iteratorForInsertPayments implements pgx.CopyFromSource.
 type iteratorForInsertPayments struct {
 	rows                 []InsertPaymentsParams
@@ -132,41 +94,6 @@ func (r iteratorForInsertPayments) Err() error {
 
 func (q *Queries) InsertPayments(ctx context.Context, arg []InsertPaymentsParams) (int64, error) {
 	return q.db.CopyFrom(ctx, []string{"payments"}, []string{"id", "account_id", "kind", "idempotency_key", "digest", "intent", "metadata", "priority", "send_within_seconds", "unique_reference", "reference", "charge_id", "trace_parent", "created_at", "amount", "currency", "updated_at", "holds_reference", "due_at", "queue", "version"}, &iteratorForInsertPayments{rows: arg})
-}
-
-// iteratorForInsertResponses implements pgx.CopyFromSource.
-type iteratorForInsertResponses struct {
-	rows                 []InsertResponsesParams
-	skippedFirstNextCall bool
-}
-
-func (r *iteratorForInsertResponses) Next() bool {
-	if len(r.rows) == 0 {
-		return false
-	}
-	if !r.skippedFirstNextCall {
-		r.skippedFirstNextCall = true
-		return true
-	}
-	r.rows = r.rows[1:]
-	return len(r.rows) > 0
-}
-
-func (r iteratorForInsertResponses) Values() ([]interface{}, error) {
-	return []interface{}{
-		r.rows[0].PaymentID,
-		r.rows[0].FinishedAt,
-		r.rows[0].StatusCode,
-		r.rows[0].Body,
-	}, nil
-}
-
-func (r iteratorForInsertResponses) Err() error {
-	return nil
-}
-
-func (q *Queries) InsertResponses(ctx context.Context, arg []InsertResponsesParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"idempotency_keys"}, []string{"payment_id", "finished_at", "status_code", "body"}, &iteratorForInsertResponses{rows: arg})
 }
 
 // iteratorForInsertWebhookEvents implements pgx.CopyFromSource.

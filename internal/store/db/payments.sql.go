@@ -205,14 +205,33 @@ func (q *Queries) GetResponses(ctx context.Context, ids []zeronull.UUID, earlies
 	return items, nil
 }
 
+const insertEvents = `-- name: InsertEvents :exec
+INSERT INTO payment_events (payment_id, sequence, type, status, detail, request_id, created_at)
+SELECT unnest($1::uuid[]), unnest($2::integer[]), unnest($3::text[]), unnest($4::text[]),
+    unnest($5::text[]), unnest($6::text[]), unnest($7::timestamptz[])
+`
+
 type InsertEventsParams struct {
-	PaymentID zeronull.UUID
-	Sequence  int32
-	Type      string
-	Status    string
-	Detail    string
-	RequestID string
-	CreatedAt time.Time
+	PaymentID []zeronull.UUID
+	Sequence  []int32
+	Type      []string
+	Status    []string
+	Detail    []string
+	RequestID []string
+	CreatedAt []time.Time
+}
+
+func (q *Queries) InsertEvents(ctx context.Context, arg InsertEventsParams) error {
+	_, err := q.db.Exec(ctx, insertEvents,
+		arg.PaymentID,
+		arg.Sequence,
+		arg.Type,
+		arg.Status,
+		arg.Detail,
+		arg.RequestID,
+		arg.CreatedAt,
+	)
+	return err
 }
 
 const insertNotice = `-- name: InsertNotice :exec
@@ -248,11 +267,26 @@ type InsertPaymentsParams struct {
 	Version           int64
 }
 
+const insertResponses = `-- name: InsertResponses :exec
+INSERT INTO idempotency_keys (payment_id, finished_at, status_code, body)
+SELECT unnest($1::uuid[]), unnest($2::timestamptz[]), unnest($3::integer[]), unnest($4::bytea[])
+`
+
 type InsertResponsesParams struct {
-	PaymentID  zeronull.UUID
-	FinishedAt time.Time
-	StatusCode int32
-	Body       []byte
+	PaymentID  []zeronull.UUID
+	FinishedAt []time.Time
+	StatusCode []int32
+	Body       [][]byte
+}
+
+func (q *Queries) InsertResponses(ctx context.Context, arg InsertResponsesParams) error {
+	_, err := q.db.Exec(ctx, insertResponses,
+		arg.PaymentID,
+		arg.FinishedAt,
+		arg.StatusCode,
+		arg.Body,
+	)
+	return err
 }
 
 const listEvents = `-- name: ListEvents :many

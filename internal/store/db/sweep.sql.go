@@ -13,9 +13,10 @@ import (
 )
 
 const deleteJobs = `-- name: DeleteJobs :exec
-DELETE FROM river_job WHERE id = ANY($1::bigint[])
+DELETE FROM river_job WHERE id = ANY(ARRAY(SELECT j.id FROM river_job j WHERE j.id = ANY($1::bigint[]) FOR UPDATE SKIP LOCKED))
 `
 
+// Whoever has a job locked is finishing it too.
 func (q *Queries) DeleteJobs(ctx context.Context, ids []int64) error {
 	_, err := q.db.Exec(ctx, deleteJobs, ids)
 	return err
@@ -70,7 +71,7 @@ func (q *Queries) ListQueuedPayments(ctx context.Context, arg ListQueuedPayments
 }
 
 const lockAbandonedJobs = `-- name: LockAbandonedJobs :many
-SELECT id, kind, coalesce(args ->> 'id', '')::text AS subject FROM river_job
+SELECT id, coalesce(args ->> 'id', '')::text AS payment FROM river_job
 WHERE state = 'running' AND attempted_at < now() - interval '2 seconds' AND CASE
     WHEN attempted_by[cardinality(attempted_by)] = $1::text THEN id NOT IN (SELECT unnest($2::bigint[]))
     ELSE $3::boolean AND attempted_by[cardinality(attempted_by)] NOT IN (
@@ -88,8 +89,7 @@ type LockAbandonedJobsParams struct {
 
 type LockAbandonedJobsRow struct {
 	ID      int64
-	Kind    string
-	Subject string
+	Payment string
 }
 
 // A running job is abandoned if its worker is silent, or if its worker is this
@@ -108,7 +108,7 @@ func (q *Queries) LockAbandonedJobs(ctx context.Context, arg LockAbandonedJobsPa
 	var items []LockAbandonedJobsRow
 	for rows.Next() {
 		var i LockAbandonedJobsRow
-		if err := rows.Scan(&i.ID, &i.Kind, &i.Subject); err != nil {
+		if err := rows.Scan(&i.ID, &i.Payment); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -172,13 +172,4 @@ func (q *Queries) ReleaseStrandedPayments(ctx context.Context, ids []zeronull.UU
 		return 0, err
 	}
 	return result.RowsAffected(), nil
-}
-
-const restartJobs = `-- name: RestartJobs :exec
-UPDATE river_job SET state = 'available' WHERE id = ANY($1::bigint[])
-`
-
-func (q *Queries) RestartJobs(ctx context.Context, ids []int64) error {
-	_, err := q.db.Exec(ctx, restartJobs, ids)
-	return err
 }

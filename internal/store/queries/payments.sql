@@ -68,15 +68,17 @@ FROM (SELECT
 ) AS u
 WHERE payments.id = u.id;
 
--- name: InsertEvents :copyfrom
+-- name: InsertEvents :exec
 INSERT INTO payment_events (payment_id, sequence, type, status, detail, request_id, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7);
+SELECT unnest(@payment_id::uuid[]), unnest(@sequence::integer[]), unnest(@type::text[]), unnest(@status::text[]),
+    unnest(@detail::text[]), unnest(@request_id::text[]), unnest(@created_at::timestamptz[]);
 
 -- name: ListEvents :many
 SELECT * FROM payment_events WHERE payment_id = $1 ORDER BY sequence;
 
--- name: InsertResponses :copyfrom
-INSERT INTO idempotency_keys (payment_id, finished_at, status_code, body) VALUES ($1, $2, $3, $4);
+-- name: InsertResponses :exec
+INSERT INTO idempotency_keys (payment_id, finished_at, status_code, body)
+SELECT unnest(@payment_id::uuid[]), unnest(@finished_at::timestamptz[]), unnest(@status_code::integer[]), unnest(@body::bytea[]);
 
 -- name: GetResponses :many
 SELECT payment_id, status_code, body FROM idempotency_keys

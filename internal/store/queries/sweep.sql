@@ -30,7 +30,7 @@ WHERE id = ANY(ARRAY(
 -- A running job is abandoned if its worker is silent, or if its worker is this
 -- one and is not running it: the reply to a fetch can be lost.
 -- name: LockAbandonedJobs :many
-SELECT id, kind, coalesce(args ->> 'id', '')::text AS subject FROM river_job
+SELECT id, coalesce(args ->> 'id', '')::text AS payment FROM river_job
 WHERE state = 'running' AND attempted_at < now() - interval '2 seconds' AND CASE
     WHEN attempted_by[cardinality(attempted_by)] = @self::text THEN id NOT IN (SELECT unnest(@active::bigint[]))
     ELSE @others::boolean AND attempted_by[cardinality(attempted_by)] NOT IN (
@@ -38,8 +38,6 @@ WHERE state = 'running' AND attempted_at < now() - interval '2 seconds' AND CASE
 END
 LIMIT 10000 FOR UPDATE SKIP LOCKED;
 
+-- Whoever has a job locked is finishing it too.
 -- name: DeleteJobs :exec
-DELETE FROM river_job WHERE id = ANY(@ids::bigint[]);
-
--- name: RestartJobs :exec
-UPDATE river_job SET state = 'available' WHERE id = ANY(@ids::bigint[]);
+DELETE FROM river_job WHERE id = ANY(ARRAY(SELECT j.id FROM river_job j WHERE j.id = ANY(@ids::bigint[]) FOR UPDATE SKIP LOCKED));
