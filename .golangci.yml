@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [stripemock]
+  build-tags: [stripemock, browser, examples]
 
 formatters:
   enable: [gofmt, goimports]

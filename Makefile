@@ -18,7 +18,7 @@ export PATH := $(CURDIR)/bin:$(PATH)
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
 .PHONY: help ci check format-check vet lint tidy-check sqlc-check test test-stripemock \
-	test-docker test-race test-compose build format generate crashtest bench
+	test-extras alerts-check bench-tiny test-docker test-race test-compose build format generate crashtest bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -33,15 +33,16 @@ generate: ## Regenerate internal/store/db from the SQL
 	@.ci/go-tool $(SQLC)
 	bin/sqlc generate
 
-ci: check test test-stripemock test-docker ## Everything that CI runs
+ci: SIZE = 500
+ci: check test test-stripemock test-extras crashtest bench-tiny test-docker ## Everything that CI runs
 
-check: format-check vet lint tidy-check sqlc-check ## Every check that runs no test
+check: format-check vet lint tidy-check sqlc-check alerts-check ## Every check that runs no test
 
 format-check: ## Fail on code that gofmt would change
 	@files=$$(gofmt -l $(GO_FILES)) && test -z "$$files" || { echo "Run make format for: $$files"; exit 1; }
 
 vet: ## Run go vet
-	$(call each-module,go vet -tags stripemock ./...)
+	$(call each-module,go vet -tags stripemock,browser,examples ./...)
 
 lint: ## Run golangci-lint, on tests too
 	@.ci/go-tool $(GOLANGCI_LINT)
@@ -54,12 +55,18 @@ sqlc-check: ## Fail if the generated code is behind the SQL
 	@.ci/go-tool $(SQLC)
 	bin/sqlc diff
 
+alerts-check: ## Check the alert rules with promtool
+	promtool check rules docs/alerts.yml
+
 test: ## Run the tests on a private Postgres, without Docker
 	PAYONCE_TEST_POSTGRES=local go test ./...
 
 test-stripemock: ## Check the Stripe adapter's requests against stripe-mock
 	@.ci/go-tool $(STRIPE_MOCK)
 	go test -tags stripemock ./provider/stripe/
+
+test-extras: ## Run the tests that need Chromium or Python
+	PAYONCE_TEST_POSTGRES=local go test -tags browser,examples -run 'Browser|DocumentedPython' ./api/console ./cmd/payonce
 
 test-docker: ## Run the next two, if a Docker engine answers
 	@if docker info >/dev/null 2>&1; then $(MAKE) test-race test-compose; \
@@ -76,3 +83,6 @@ crashtest: ## Run the crash test (SEED=1 SIZE=2000)
 
 bench: ## Run the benchmark
 	cd cmd/bench && go run .
+
+bench-tiny: ## Run every scenario of the benchmark at a size that measures nothing
+	cd cmd/bench && go run . --tiny

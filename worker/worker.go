@@ -103,14 +103,14 @@ func (w *Worker) riverConfig() *river.Config {
 		ID:      w.store.ProcessID(),
 		Workers: workers,
 		Queues: map[string]river.QueueConfig{
-			jobs.QueueSend:    {MaxWorkers: w.config.Concurrency},
+			jobs.QueueSend:    {MaxWorkers: w.config.Concurrency, FetchPollInterval: 250 * time.Millisecond},
 			jobs.QueueSendLow: {MaxWorkers: half},
 			jobs.QueueCheck:   {MaxWorkers: half},
 		},
 		Middleware: []rivertype.Middleware{&w.active},
 		// A notification wakes the worker at once. Polling covers a lost one.
 		FetchCooldown:     river.FetchCooldownMin,
-		FetchPollInterval: 250 * time.Millisecond,
+		FetchPollInterval: time.Second,
 		// Each call has its own timeout, and waiting one's turn is no fault.
 		JobTimeout:      -1,
 		SoftStopTimeout: stopGrace,

@@ -15,8 +15,7 @@ import (
 func (order) Kind() string { return "charge" }
 
 // plainRiver commits once for each step. In its favour, it fetches often, has
-// as many slots as payonce, and leaves jobs to River's batch completer, which
-// is faster than completing them in the last transaction.
+// as many slots as payonce, and leaves jobs to River's batch completer.
 func plainRiver(ctx context.Context, pool *pgxpool.Pool, g gateway) (submitter, error) {
 	migrator, err := rivermigrate.New(riverpgxv5.New(pool), nil)
 	if err != nil {

@@ -20,6 +20,10 @@ const (
 
 // QueueDue gives a job to every payment whose time has come.
 func (s *Store) QueueDue(ctx context.Context) error {
+	// Most often nothing is due, and this spares an idle worker the transaction.
+	if due, err := s.queries.AnyPaymentDue(ctx, s.Now()); !due || err != nil {
+		return err
+	}
 	for full := true; full; {
 		err := s.inBriefTx(ctx, func(ctx context.Context, tx pgx.Tx, queries *db.Queries) error {
 			due, err := queries.QueueDuePayments(ctx, s.Now(), sweepPage)

@@ -12,6 +12,17 @@ import (
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 )
 
+const anyPaymentDue = `-- name: AnyPaymentDue :one
+SELECT EXISTS (SELECT 1 FROM payments WHERE queued = false AND due_at <= $1::timestamptz)
+`
+
+func (q *Queries) AnyPaymentDue(ctx context.Context, now time.Time) (bool, error) {
+	row := q.db.QueryRow(ctx, anyPaymentDue, now)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const deleteJobs = `-- name: DeleteJobs :exec
 DELETE FROM river_job WHERE id = ANY(ARRAY(SELECT j.id FROM river_job j WHERE j.id = ANY($1::bigint[]) FOR UPDATE SKIP LOCKED))
 `

@@ -1,3 +1,6 @@
+-- name: AnyPaymentDue :one
+SELECT EXISTS (SELECT 1 FROM payments WHERE queued = false AND due_at <= @now::timestamptz);
+
 -- name: QueueDuePayments :many
 UPDATE payments SET queued = true, again = false, due_at = @now::timestamptz, version = version + 1
 WHERE id = ANY(ARRAY(
