@@ -12,6 +12,9 @@ const (
 	slowestRate = 1
 	// fullGain multiplies the rate by 7 each second, until the provider objects.
 	fullGain = 2
+	// Past unlimitedRate, which is above any default limit of Stripe's, the gain
+	// can be three times that, so that an idle worker soon absorbs a takeover.
+	unlimitedRate = 200
 	// Against a cut of 20%, these gains settle where about 5% of calls are
 	// refused. The fixed part evens out the workers' shares. The relative part
 	// is capped, because cuts come only once a round trip.
@@ -120,5 +123,9 @@ func (s *speed) probing() bool {
 
 func (s *speed) gain(now time.Time) float64 {
 	doublings := min(max(now.Sub(s.lastCut)-calm, 0).Seconds()/calm.Seconds(), 10)
-	return min(min(relativeGain*s.rate, maxRelativeGain)+fixedGain*math.Exp2(doublings), fullGain)
+	most := float64(fullGain)
+	if s.rate > unlimitedRate {
+		most *= 3
+	}
+	return min(min(relativeGain*s.rate, maxRelativeGain)+fixedGain*math.Exp2(doublings), most)
 }
