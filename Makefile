@@ -4,6 +4,8 @@ SQLC          := github.com/sqlc-dev/sqlc/cmd/sqlc@v1.31.1
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 STRIPE_MOCK   := github.com/stripe/stripe-mock@v0.203.0
 
+TAGS := stripemock,browser,examples
+
 SEED ?= 1
 SIZE ?= 2000
 
@@ -42,7 +44,7 @@ format-check: ## Fail on code that gofmt would change
 	@files=$$(gofmt -l $(GO_FILES)) && test -z "$$files" || { echo "Run make format for: $$files"; exit 1; }
 
 vet: ## Run go vet
-	$(call each-module,go vet -tags stripemock,browser,examples ./...)
+	$(call each-module,go vet -tags $(TAGS) ./...)
 
 lint: ## Run golangci-lint, on tests too
 	@.ci/go-tool $(GOLANGCI_LINT)

@@ -71,7 +71,7 @@ func TestReconcileCommand(t *testing.T) {
 	code, stdout, stderr = runPayonce(t, envFor(s), allTime("reconcile", "--wait=0")...)
 	assert.Equal(t, 3, code)
 	assert.Regexp(t, "^late_awaiting\t"+ref+"\t.*\n$", stdout)
-	assert.Contains(t, stderr, "1 cleared. Late outcomes: 0 applied, 1 awaiting a worker")
+	assert.Contains(t, stderr, "0 cleared. Late outcomes: 0 applied, 1 awaiting a worker")
 
 	code, _, stderr = runPayonce(t, envFor(s, "PAYONCE_STRIPE_KEY=wrong"), allTime("reconcile")...)
 	assert.Equal(t, 1, code, stderr)

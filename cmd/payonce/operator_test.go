@@ -75,6 +75,7 @@ func TestRecheckResolveAndDismiss(t *testing.T) {
 	env, api, worker := envFor(s), s.StartAPI(), s.StartWorker()
 	s.Simulator.Inject(sim.Rule{Endpoint: sim.CreatePayout, Fault: sim.ErrorBefore})
 	p := api.Settle("/v1/payouts", "key", `{"amount": 100, "currency": "usd"}`, payment.Unknown)
+	s.AwaitSQL("SELECT bool_and(step > 0) FROM payments") // No more sends, which would fail.
 	wait := "--wait=" + harness.Patience.String()
 
 	assert.Contains(t, operate(t, env, 1, "recheck", "order-1", "--reason", "stuck"), "not a payment's id")

@@ -86,15 +86,16 @@ func TestALostLeadersChargesAreTakenOver(t *testing.T) {
 	}
 }
 
-// freezeInCopy stops a process with its transaction in the middle of a COPY,
-// where no timeout of the server's reaches it.
-func freezeInCopy(t *testing.T, s *harness.System, c *child, network *harness.Proxy, cause func()) {
+// freezeAt stops a process in a transaction that holds locks, at the moment
+// when it sends the marker.
+func freezeAt(t *testing.T, s *harness.System, c *child, network *harness.Proxy, marker string, cause func()) {
 	t.Helper()
-	reached := network.CutAt("PGCOPY")
+	reached := network.CutAt(marker)
 	cause()
-	harness.Closed(t, "the COPY begins", reached)
+	harness.Closed(t, "the process sends "+marker, reached)
 	c.signal(syscall.SIGSTOP)
-	s.AwaitSQL("SELECT EXISTS (SELECT FROM pg_stat_progress_copy WHERE datname = current_database())")
+	s.AwaitSQL(`SELECT EXISTS (SELECT FROM pg_locks WHERE mode IN ('RowShareLock', 'RowExclusiveLock')
+		AND relation = 'payments'::regclass AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))`)
 }
 
 func TestAWorkerFrozenInATransactionHoldsNothingUp(t *testing.T) {
@@ -103,10 +104,11 @@ func TestAWorkerFrozenInATransactionHoldsNothingUp(t *testing.T) {
 	api, network := s.StartAPI(), harness.NewProxy(t, s.DatabaseURL)
 	frozen := spawn(t, envFor(s, "DATABASE_URL="+network.URL), "worker")
 	var charges []payment.View
-	freezeInCopy(t, s, frozen, network, func() { charges = api.SubmitCharges("order", 1) })
+	freezeAt(t, s, frozen, network, "INSERT INTO payment_events", func() { charges = api.SubmitCharges("order", 1) })
 
 	s.StartWorker()
 	s.AwaitPaidOnce(api, charges...)
+	assert.Contains(t, s.Log.String(), "ended the connections of a silent process")
 	settled := records(api, charges)
 
 	frozen.signal(syscall.SIGCONT)
@@ -122,7 +124,8 @@ func TestAnAPIFrozenInATransactionHoldsNoKey(t *testing.T) {
 	network := harness.NewProxy(t, s.DatabaseURL)
 	frozen := spawn(t, envFor(s, "DATABASE_URL="+network.URL), "api")
 	first, client := make(chan harness.Answer, 1), harness.Client(t, frozen.apiURL(), s.APIKey)
-	freezeInCopy(t, s, frozen, network, func() {
+	// No timeout of the server's reaches a client in the middle of a COPY.
+	freezeAt(t, s, frozen, network, "PGCOPY", func() {
 		go func() { first <- client.Post("/v1/charges", "order", harness.PlainCharge) }()
 	})
 

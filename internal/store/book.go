@@ -140,7 +140,7 @@ func (s *Store) write(ctx context.Context, b *book) error {
 		return fmt.Errorf("write changes: %w", err)
 	}
 	if err := publish(ctx, b.queries, b.changes, b.now); err != nil {
-		return fmt.Errorf("publish webhooks: %w", err)
+		return fmt.Errorf("queue webhooks: %w", err)
 	}
 	return s.insertJobs(ctx, b.tx, b.jobs)
 }
