@@ -12,7 +12,6 @@ import (
 
 const (
 	maxBatch     = 256
-	batchTimeout = 3 * time.Second
 	longestPause = 200 * time.Millisecond
 )
 
@@ -119,8 +118,6 @@ func (b *batcher[In, Out]) attempt(ctx context.Context, calls []*call[In, Out]) 
 			err = fmt.Errorf("%w: panic: %v\n%s", errDefect, cause, debug.Stack())
 		}
 	}()
-	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
-	defer cancel()
 	inputs := make([]In, len(calls))
 	for i, c := range calls {
 		inputs[i] = c.in

@@ -58,7 +58,7 @@ func openPool(ctx context.Context, url, name string, size int32, commits string)
 	conn.RuntimeParams["application_name"] = name
 	conn.ConnectTimeout = connectTimeout
 	conn.DialFunc = dial
-	conn.Tracer = queryDeadline{}
+	conn.Tracer = statementDeadline{}
 	// A read-only session stays so after a failover or a change of default, so
 	// it is closed like one that met a fatal error.
 	conn.OnPgError = func(_ *pgconn.PgConn, err *pgconn.PgError) bool {
@@ -80,24 +80,4 @@ func dial(ctx context.Context, network, address string) (net.Conn, error) {
 	}
 	_ = conn.SetDeadline(dialer.Deadline) // This fails only on a closed connection.
 	return conn, nil
-}
-
-// queryDeadline bounds every query that has no deadline of its own. River
-// fetches jobs without one, and would wait for ever on a dead connection.
-type queryDeadline struct{}
-
-type cancelKey struct{}
-
-func (queryDeadline) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
-	if _, bounded := ctx.Deadline(); bounded {
-		return ctx
-	}
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
-	return context.WithValue(ctx, cancelKey{}, cancel)
-}
-
-func (queryDeadline) TraceQueryEnd(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryEndData) {
-	if cancel, ok := ctx.Value(cancelKey{}).(context.CancelFunc); ok {
-		cancel()
-	}
 }

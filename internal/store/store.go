@@ -110,14 +110,6 @@ func (s *Store) Metrics() *telemetry.Metrics { return s.metrics }
 // JobDriver is the driver for the River client that works jobs.
 func (s *Store) JobDriver() *riverpgxv5.Driver { return riverpgxv5.New(s.jobPool) }
 
-// inBriefTx is inTx with a deadline, for chores that must not stall on a dead
-// connection. [queryDeadline] does not reach a COPY.
-func (s *Store) inBriefTx(ctx context.Context, fn func(context.Context, pgx.Tx, *db.Queries) error) error {
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
-	defer cancel()
-	return s.inTx(ctx, func(tx pgx.Tx, queries *db.Queries) error { return fn(ctx, tx, queries) })
-}
-
 // inTx runs fn in a transaction that commits unless fn fails.
 func (s *Store) inTx(ctx context.Context, fn func(pgx.Tx, *db.Queries) error) error {
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return fn(tx, s.queries.WithTx(tx)) })

@@ -25,7 +25,7 @@ func (s *Store) QueueDue(ctx context.Context) error {
 		return err
 	}
 	for full := true; full; {
-		err := s.inBriefTx(ctx, func(ctx context.Context, tx pgx.Tx, queries *db.Queries) error {
+		err := s.inTx(ctx, func(tx pgx.Tx, queries *db.Queries) error {
 			due, err := queries.QueueDuePayments(ctx, s.Now(), sweepPage)
 			if err != nil {
 				return err
