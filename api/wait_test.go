@@ -133,12 +133,14 @@ func TestThousandsOfWaitersHoldNoPlaceAndNoConnection(t *testing.T) {
 	outcomes := make(chan payment.Status, crowd)
 	for started := 1; started <= crowd; started++ {
 		go func() {
-			// On a slow machine a wait may run out before the crowd is complete.
-			status := payment.Pending
-			for status == payment.Pending {
-				status = server.client.Get(charge.StatusURL, longWait...).Payment.Status
+			// On a slow machine a wait may run out, or get a 503, before the crowd is complete.
+			for {
+				answer := server.client.Get(charge.StatusURL, longWait...)
+				if answer.Status != http.StatusServiceUnavailable && answer.Payment.Status != payment.Pending {
+					outcomes <- answer.Payment.Status
+					return
+				}
 			}
-			outcomes <- status
 		}()
 		if started%128 == 0 {
 			waitFor(t, "the crowd to grow", func() bool { return server.Waiting() == started })

@@ -19,15 +19,16 @@ func (s *Store) readBatch(ctx context.Context, ids []payment.ID) ([]result[payme
 	if err != nil {
 		return nil, err
 	}
-	found := make(map[payment.ID]int, len(rows))
+	found := make(map[payment.ID]*result[payment.Payment], len(rows))
 	for i := range rows {
-		found[payment.ID(rows[i].ID)] = i
+		p, err := fromRow(&rows[i])
+		found[payment.ID(rows[i].ID)] = &result[payment.Payment]{p, err}
 	}
 	results := make([]result[payment.Payment], len(ids))
 	for i, id := range ids {
 		results[i].err = ErrNotFound
-		if at, ok := found[id]; ok {
-			results[i].value, results[i].err = fromRow(&rows[at])
+		if row, ok := found[id]; ok {
+			results[i] = *row
 		}
 	}
 	return results, nil

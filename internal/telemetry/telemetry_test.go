@@ -118,7 +118,9 @@ func TestTraceRunsFromRequestToProviderCall(t *testing.T) {
 		if assert.NoError(t, err) && assert.NoError(t, proto.Unmarshal(body, &export)) {
 			mu.Lock()
 			defer mu.Unlock()
-			spans = append(spans, export.GetResourceSpans()[0].GetScopeSpans()[0].GetSpans()...)
+			for _, scope := range export.GetResourceSpans()[0].GetScopeSpans() {
+				spans = append(spans, scope.GetSpans()...)
+			}
 		}
 	}))
 	defer otlp.Close()
