@@ -68,7 +68,9 @@ func TestSimultaneousRefundsNeverExceedTheCharge(t *testing.T) {
 	apis := []*harness.API{a, s.StartAPI()}
 	charge := a.Settle(charges, "charge", strings.Replace(plainCharge, "4200", "100", 1), payment.Succeeded)
 
-	large := atOnce(20, func(i int) harness.Answer { return apis[i%2].Insist(refunds, nthKey(i), against(charge, `"amount": 60`)) })
+	large := atOnce(20, func(i int) harness.Answer {
+		return apis[i%2].Insist(refunds, nthKey(i), against(charge, `"amount": 60`))
+	})
 	small := atOnce(20, func(i int) harness.Answer {
 		return apis[i%2].Insist(refunds, nthKey(20+i), against(charge, `"amount": 5`))
 	})

@@ -16,6 +16,13 @@ const (
 	QueueCheck = "check"
 )
 
+// Within a queue, River takes the lower priority first.
+const (
+	// PriorityResumed puts work that was taken over ahead of the backlog.
+	PriorityResumed = 1
+	priorityUsual   = 2
+)
+
 // Payment reminds a worker to take a payment's next step.
 type Payment struct {
 	// ID is the payment's id in hexadecimal.
@@ -27,4 +34,6 @@ func (Payment) Kind() string { return "payment" }
 
 // InsertOpts gives a job one attempt. The payment's row schedules retries, so
 // they never run out and do not wait on River's leader.
-func (Payment) InsertOpts() river.InsertOpts { return river.InsertOpts{MaxAttempts: 1} }
+func (Payment) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{MaxAttempts: 1, Priority: priorityUsual}
+}

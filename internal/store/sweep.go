@@ -10,6 +10,7 @@ import (
 
 	"github.com/payonce/payonce/internal/payment"
 	"github.com/payonce/payonce/internal/store/db"
+	"github.com/payonce/payonce/jobs"
 )
 
 const (
@@ -33,6 +34,10 @@ func (s *Store) QueueDue(ctx context.Context) error {
 			batch := make([]river.InsertManyParams, len(due))
 			for i, row := range due {
 				batch[i] = paymentJob(payment.ID(row.ID), row.Queue)
+				if row.Attempts == 0 {
+					// It was interrupted, and has stood in line once already.
+					batch[i].InsertOpts.Priority = jobs.PriorityResumed
+				}
 			}
 			full = len(due) == sweepPage
 			return s.insertJobs(ctx, tx, batch)

@@ -136,12 +136,13 @@ WHERE id = ANY(ARRAY(
     SELECT due.id FROM payments due WHERE due.queued = false AND due.due_at <= $1::timestamptz
     ORDER BY due.due_at LIMIT $2::integer FOR UPDATE SKIP LOCKED
 ))
-RETURNING id, queue
+RETURNING id, queue, attempts
 `
 
 type QueueDuePaymentsRow struct {
-	ID    zeronull.UUID
-	Queue string
+	ID       zeronull.UUID
+	Queue    string
+	Attempts int32
 }
 
 func (q *Queries) QueueDuePayments(ctx context.Context, now time.Time, maxRows int32) ([]QueueDuePaymentsRow, error) {
@@ -153,7 +154,7 @@ func (q *Queries) QueueDuePayments(ctx context.Context, now time.Time, maxRows i
 	var items []QueueDuePaymentsRow
 	for rows.Next() {
 		var i QueueDuePaymentsRow
-		if err := rows.Scan(&i.ID, &i.Queue); err != nil {
+		if err := rows.Scan(&i.ID, &i.Queue, &i.Attempts); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -7,7 +7,7 @@ WHERE id = ANY(ARRAY(
     SELECT due.id FROM payments due WHERE due.queued = false AND due.due_at <= @now::timestamptz
     ORDER BY due.due_at LIMIT @max_rows::integer FOR UPDATE SKIP LOCKED
 ))
-RETURNING id, queue;
+RETURNING id, queue, attempts;
 
 -- name: ListQueuedPayments :many
 SELECT p.id, p.due_at, ((
