@@ -448,7 +448,9 @@ components:
               - properties: {status: {enum: [401]}, code: {enum: [unauthorized]}}
           example: {title: Unauthorized, status: 401, code: unauthorized, detail: Send a valid API key.}
     NoMoneyMoved:
-      description: The money did not move and cannot. This answer is frozen. To try again, use a new key.
+      description: |
+        The money did not move and cannot. This answer is frozen. To try again, use a new key. The exception is the
+        failure code `operator_resolved`: read `statusUrl`, and ask the operator first.
       headers: *finished
       content:
         application/problem+json:
@@ -736,6 +738,7 @@ components:
         code:
           type: string
           enum: [declined, authentication_required, payment_method_invalid, amount_invalid, balance_insufficient, rejected, returned, operator_resolved]
+          description: "`operator_resolved` is an operator's verdict on an `unknown` payment, which the provider can still overrule."
         message: {type: string}
         declineCode: {type: string, description: The provider's own code.}
     Page:
