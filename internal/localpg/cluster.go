@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -61,7 +60,7 @@ func (s *Server) createCluster(ctx context.Context) error {
 		if s.config.Settings["fsync"] == "off" {
 			args = append(args, "--no-sync")
 		}
-		return s.user.command(s.Tool("initdb"), args...)
+		return s.user.command(s.install.program("initdb"), args...)
 	})
 	if err != nil {
 		return err
@@ -82,21 +81,6 @@ func writeDurably(path, text string) error {
 	}
 	_, err = file.WriteString(text)
 	return errors.Join(err, file.Close())
-}
-
-// copyCluster replaces to with a copy of from. If the copy fails, to is untouched.
-func (d *directory) copyCluster(ctx context.Context, from, to string) error {
-	if err := os.RemoveAll(d.staging()); err != nil {
-		return err
-	}
-	// Unlike os.CopyFS, cp keeps the owners and modes that Postgres insists on.
-	if output, err := exec.CommandContext(ctx, "cp", "-Rp", from, d.staging()).CombinedOutput(); err != nil {
-		return fmt.Errorf("copy the cluster: %w: %s", err, output)
-	}
-	if err := os.RemoveAll(to); err != nil {
-		return err
-	}
-	return os.Rename(d.staging(), to)
 }
 
 // postmasterStatus reads the file in which a postmaster reports its process id

@@ -10,6 +10,9 @@ import (
 	"time"
 )
 
+// errInUse means that another running process has a server in the directory.
+var errInUse = errors.New("already in use by another running process")
+
 // directory is a server's place on disk, held by two locks that the kernel
 // frees when their holders die.
 type directory struct {
@@ -26,7 +29,6 @@ type directory struct {
 
 func (d *directory) cluster() string { return filepath.Join(d.path, "cluster") }
 func (d *directory) staging() string { return filepath.Join(d.path, "cluster.new") }
-func (d *directory) backup() string  { return filepath.Join(d.path, "cluster.backup") }
 
 // claimDirectory takes sole use of path, or of a temporary directory if path is empty.
 func claimDirectory(ctx context.Context, path string) (*directory, error) {
@@ -63,7 +65,7 @@ func (d *directory) reclaim(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, stopTimeout)
 	defer cancel()
 	for {
-		if d.busy, err = tryLock(filepath.Join(d.path, "busy.lock")); !errors.Is(err, ErrInUse) {
+		if d.busy, err = tryLock(filepath.Join(d.path, "busy.lock")); !errors.Is(err, errInUse) {
 			return err
 		}
 		if pid, _ := postmasterStatus(d.cluster()); pid > 0 {
@@ -109,7 +111,7 @@ func tryLock(path string) (*os.File, error) {
 	}
 	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
 		if errors.Is(err, syscall.EWOULDBLOCK) {
-			err = fmt.Errorf("%s is %w; stop that one, or choose another directory", filepath.Dir(path), ErrInUse)
+			err = fmt.Errorf("%s is %w; stop that one, or choose another directory", filepath.Dir(path), errInUse)
 		}
 		return nil, errors.Join(err, file.Close())
 	}

@@ -42,6 +42,8 @@ type installation struct {
 	lease *embeddedpostgres.Installation // nil unless downloaded
 }
 
+func (i installation) program(name string) string { return filepath.Join(i.bin, name) }
+
 func (i installation) release() error {
 	if i.lease == nil {
 		return nil

@@ -26,9 +26,6 @@ const (
 	superuser = "postgres"
 )
 
-// ErrInUse means that another running process has a server in the directory.
-var ErrInUse = errors.New("already in use by another running process")
-
 // Config describes a server. The zero value gives a temporary one.
 type Config struct {
 	// Dir keeps the data from one start to the next, and is created if missing.
@@ -122,12 +119,6 @@ func (s *Server) URL() string {
 	return u.String()
 }
 
-// Tool returns the path of a client program that matches the server, such as
-// "pg_dump", "pg_restore" or "psql".
-func (s *Server) Tool(name string) string {
-	return filepath.Join(s.install.bin, name)
-}
-
 // Stop shuts the server down cleanly and frees its directory. It may be called
 // more than once, and after Crash.
 func (s *Server) Stop() error {
@@ -156,21 +147,6 @@ func (s *Server) Crash() error {
 // Restart brings the server up at the same URL, first shutting it down cleanly
 // if it is running.
 func (s *Server) Restart(ctx context.Context) error {
-	return s.whileDown(ctx, func() error { return nil })
-}
-
-// Backup copies the whole cluster, replacing any earlier backup. The server is
-// down during the copy; pg_dump (see Tool) takes a backup without that.
-func (s *Server) Backup(ctx context.Context) error {
-	return s.whileDown(ctx, func() error { return s.dir.copyCluster(ctx, s.dir.cluster(), s.dir.backup()) })
-}
-
-// Restore restarts the server from the last Backup, losing all later writes.
-func (s *Server) Restore(ctx context.Context) error {
-	return s.whileDown(ctx, func() error { return s.dir.copyCluster(ctx, s.dir.backup(), s.dir.cluster()) })
-}
-
-func (s *Server) whileDown(ctx context.Context, work func() error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.stopped {
@@ -179,7 +155,7 @@ func (s *Server) whileDown(ctx context.Context, work func() error) error {
 	if err := s.shutDown(); err != nil {
 		return err
 	}
-	return errors.Join(work(), s.launch(ctx))
+	return s.launch(ctx)
 }
 
 func (s *Server) shutDown() error {
@@ -200,7 +176,7 @@ func (s *Server) launch(ctx context.Context) error {
 		return err
 	}
 	postmaster, err := s.run(cluster, func(path string) *exec.Cmd {
-		return s.user.command(s.Tool("postgres"), append([]string{"-D", filepath.Join(path, dataDir)}, s.flags()...)...)
+		return s.user.command(s.install.program("postgres"), append([]string{"-D", filepath.Join(path, dataDir)}, s.flags()...)...)
 	})
 	if err != nil {
 		return err

@@ -106,7 +106,7 @@ func TestDirectoryInUseIsRefused(t *testing.T) {
 	s := start(t, config)
 
 	_, err := Start(t.Context(), config)
-	require.ErrorIs(t, err, ErrInUse)
+	require.ErrorIs(t, err, errInUse)
 	assert.ErrorContains(t, err, config.Dir)
 	assert.Equal(t, "up", query(t, s.URL(), "SELECT 'up'"))
 }
@@ -130,24 +130,6 @@ func TestCrashKeepsCommitsAndTheURL(t *testing.T) {
 	require.NoError(t, s.Stop())
 	assert.Contains(t, log.String(), "automatic recovery in progress")
 	assert.Error(t, s.Restart(t.Context()), "a stopped server has given up its directory")
-}
-
-func TestRestoreLosesLaterWrites(t *testing.T) {
-	t.Parallel()
-	s := start(t, Config{Settings: quick})
-	write(t, s.URL(), "early")
-	require.Error(t, s.Restore(t.Context()), "there is no backup yet")
-
-	require.NoError(t, s.Backup(t.Context()))
-	write(t, s.URL(), "late")
-	require.Equal(t, "early,late", notes(t, s.URL()))
-
-	require.NoError(t, s.Restore(t.Context()))
-	assert.Equal(t, "early", notes(t, s.URL()))
-
-	dump, err := exec.Command(s.Tool("pg_dump"), s.URL()).Output()
-	require.NoError(t, err)
-	assert.Contains(t, string(dump), "early")
 }
 
 func TestInterruptedInitdbIsRedone(t *testing.T) {
