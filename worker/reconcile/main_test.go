@@ -1,7 +1,6 @@
 package reconcile_test
 
 import (
-	"context"
 	"os"
 	"testing"
 	"time"
@@ -100,23 +99,16 @@ func (b *books) reconcile(period store.Period) *result {
 	return r
 }
 
-func (b *books) connect() *pgx.Conn {
-	conn, err := pgx.Connect(b.t.Context(), b.DatabaseURL)
-	require.NoError(b.t, err)
-	b.t.Cleanup(func() { _ = conn.Close(context.Background()) })
-	return conn
-}
-
 func (b *books) exec(sql string, args ...any) {
 	b.t.Helper()
-	_, err := b.connect().Exec(b.t.Context(), sql, args...)
+	_, err := b.Session().Exec(b.t.Context(), sql, args...)
 	require.NoError(b.t, err)
 }
 
 // stored lists the types of the findings in the table, dismissed or not.
 func (b *books) stored() []string {
 	b.t.Helper()
-	rows, _ := b.connect().Query(b.t.Context(), "SELECT type FROM findings")
+	rows, _ := b.Session().Query(b.t.Context(), "SELECT type FROM findings")
 	types, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	require.NoError(b.t, err)
 	return types

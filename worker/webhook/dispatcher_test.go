@@ -133,7 +133,7 @@ func TestAStalledReceiverWithABacklogHoldsUpNothingElse(t *testing.T) {
 	s.receiver.AwaitRefused(32)
 	s.addEndpoint(healthy.URL)
 
-	s.submit(100)
+	s.api.SubmitCharges("bulk", 100)
 	healthy.Await(100)
 	// Each timeout of the first 32 can start one more, and then only probes follow.
 	assert.Less(t, len(s.receiver.Refused()), 75)
@@ -208,7 +208,7 @@ func TestDeliveryGoesOnWhilePausedAndWithoutTheProvider(t *testing.T) {
 	provider := httptest.NewServer(http.HandlerFunc(harness.HangUp))
 	t.Cleanup(provider.Close)
 	s.SimURL = provider.URL
-	s.exec("UPDATE deployment SET paused = true; DELETE FROM river_job")
+	s.RunSQL("UPDATE deployment SET paused = true; DELETE FROM river_job")
 	s.receiver.Break(nil)
 	s.StartWorker()
 	s.awaitResult(id, store.DeliveryDelivered)

@@ -57,7 +57,7 @@ func TestAnAccountWithNoEndpointGetsNoRowAndLeaksToNoOther(t *testing.T) {
 	s := openShop(t)
 	key, err := s.Store.CreateAccount(t.Context(), "other", payment.Scopes())
 	require.NoError(t, err)
-	s.api.As(key).Settle("/v1/charges", "theirs", chargeBody, payment.Succeeded)
+	s.api.As(key).Settle("/v1/charges", "theirs", harness.PlainCharge, payment.Succeeded)
 	assert.Zero(t, s.count("SELECT (SELECT count(*) FROM webhook_events) + (SELECT count(*) FROM webhook_deliveries)"))
 
 	s.charge("ours")
@@ -71,13 +71,13 @@ func TestAnAccountWithNoEndpointGetsNoRowAndLeaksToNoOther(t *testing.T) {
 func TestAChangeDoesNotCommitWithoutItsEvent(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
-	s.exec("ALTER TABLE webhook_deliveries ADD CONSTRAINT broken CHECK (false)")
-	accepted := s.api.Post("/v1/charges", "k", chargeBody).Payment
+	s.RunSQL("ALTER TABLE webhook_deliveries ADD CONSTRAINT broken CHECK (false)")
+	accepted := s.api.Post("/v1/charges", "k", harness.PlainCharge).Payment
 	require.Eventually(t, func() bool { return strings.Contains(s.Log.String(), "queue webhooks") }, harness.Patience, 20*time.Millisecond)
 	assert.Equal(t, payment.Pending, s.api.Get(accepted.StatusURL).Payment.Status)
 	assert.Zero(t, s.count("SELECT count(*) FROM webhook_events"))
 
-	s.exec("ALTER TABLE webhook_deliveries DROP CONSTRAINT broken")
+	s.RunSQL("ALTER TABLE webhook_deliveries DROP CONSTRAINT broken")
 	assert.Equal(t, "charge.succeeded", s.receiver.Await(1)[0].Type)
 	assert.Len(t, s.Movements(accepted.ID), 1)
 }
@@ -86,7 +86,7 @@ func TestAChangeRepeatedAfterARestoreHasAnotherID(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
 	require.NoError(t, s.worker.Stop())
-	id := s.api.Post("/v1/charges", "k", chargeBody).Payment.ID
+	id := s.api.Post("/v1/charges", "k", harness.PlainCharge).Payment.ID
 	require.NoError(t, s.api.Stop())
 	backup := testdb.Clone(t, s.DatabaseURL)
 	worker := s.StartWorker()

@@ -2,7 +2,6 @@ package webhook_test
 
 import (
 	"os"
-	"strconv"
 	"testing"
 	"time"
 
@@ -17,8 +16,6 @@ import (
 )
 
 func TestMain(m *testing.M) { os.Exit(testdb.Main(m)) }
-
-const chargeBody = `{"amount": 4200, "currency": "usd", "paymentMethodToken": "tok_visa"}`
 
 // shop is a running deployment whose account has one endpoint.
 type shop struct {
@@ -48,14 +45,7 @@ func (s *shop) addEndpoint(url string) (id, secret string) {
 // charge settles a charge and returns its id.
 func (s *shop) charge(key string) string {
 	s.t.Helper()
-	return s.api.Settle("/v1/charges", key, chargeBody, payment.Succeeded).ID
-}
-
-// submit accepts n charges without waiting for them.
-func (s *shop) submit(n int) {
-	for i := range n {
-		s.api.Submit("/v1/charges", "bulk-"+strconv.Itoa(i), chargeBody)
-	}
+	return s.api.Settle("/v1/charges", key, harness.PlainCharge, payment.Succeeded).ID
 }
 
 func (s *shop) deliveries(paymentID string) []store.Delivery {
@@ -107,13 +97,4 @@ func (s *shop) plantBacklog(n int) {
 			INSERT INTO webhook_deliveries (event_id, endpoint_id, due_at, queued_at)
 			SELECT id, $2, created_at, created_at FROM events RETURNING id
 		) SELECT count(*) FROM deliveries`, n, s.endpoint))
-}
-
-func (s *shop) exec(sql string) {
-	s.t.Helper()
-	conn, err := pgx.Connect(s.t.Context(), s.DatabaseURL)
-	require.NoError(s.t, err)
-	defer conn.Close(s.t.Context())
-	_, err = conn.Exec(s.t.Context(), sql)
-	require.NoError(s.t, err)
 }
