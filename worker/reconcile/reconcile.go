@@ -24,17 +24,6 @@ type Reader interface {
 	Disputes(ctx context.Context, query provider.Query) (provider.Page[provider.Dispute], error)
 }
 
-// The types of finding.
-const (
-	MissingHere   = "missing_here"
-	MissingThere  = "missing_there"
-	AmountDiffers = "amount_differs"
-	StatusDiffers = "status_differs"
-	PaidTwice     = "paid_twice"
-	OutsideRefund = "outside_refund"
-	Dispute       = "dispute"
-)
-
 // DefaultRate is a fifth of what Stripe allows a sandbox or one endpoint, which
 // leaves the rest to payments.
 const DefaultRate = 5
@@ -57,7 +46,7 @@ type Config struct {
 
 // Observer hears of a run as it goes, so that no list of results builds up.
 type Observer interface {
-	// Progress is called after each page and each single read.
+	// Progress is called often, up to once for each record.
 	Progress(stage string, so Summary)
 	// Retrying is called before the pause that follows a failed call.
 	Retrying(err error, pause time.Duration)
