@@ -26,8 +26,7 @@ const (
 // "invoice-7-attempt-1", or store it before the call. Calling again with the
 // same key and request is always safe.
 func (c *Client) Pay(ctx context.Context, key string, request Request) (*Payment, error) {
-	p, err := c.submit(ctx, key, request, payHold)
-	return outcome(p, err)
+	return outcome(c.submit(ctx, key, request, payHold))
 }
 
 // Submit returns as soon as payonce has the payment on disk. A nil error means
@@ -85,23 +84,6 @@ func (c *Client) reread(ctx context.Context, id string) (*Payment, error) {
 		return nil, &UnknownError{Cause: err}
 	}
 	return p, nil
-}
-
-// turnedAway interprets an answer that neither accepts nor replays a submission.
-// accepted is the payment, if this call has seen it open.
-func (a *answer) turnedAway(accepted *Payment, inDoubt bool) (*Payment, error) {
-	named := a.problem.Payment
-	expired := named != nil && a.problem.Code == "idempotency_key_expired"
-	switch {
-	case expired && accepted != nil:
-		// It finished and expired between two attempts, so it is no stale namesake.
-		return named, nil
-	case expired, named != nil && a.problem.Code == "idempotency_key_reused":
-		return nil, &KeyUsedError{Problem: a.problem.Problem, Payment: named, Fields: a.problem.Fields}
-	case inDoubt || accepted != nil || a.problem.Code == "":
-		return nil, &UnknownError{Payment: accepted, Cause: a.unexpected()}
-	}
-	return nil, a.refusal()
 }
 
 // Wait follows a payment by its id, and ends as [Client.Pay] does. Call it when

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -30,18 +29,6 @@ type call struct {
 	hold time.Duration
 	// inDoubt means that an attempt got no usable answer, and so may have been accepted.
 	inDoubt bool
-}
-
-type answer struct {
-	status     int
-	body       []byte
-	retryAfter time.Duration
-	// problem is zero unless payonce reported one.
-	problem struct {
-		Problem
-		Fields  []string `json:"fields"`
-		Payment *Payment `json:"payment"`
-	}
 }
 
 // send repeats a call until it gets an answer that is more than "try again".
@@ -113,43 +100,6 @@ func (c *Client) attempt(ctx context.Context, call *call) (*answer, error) {
 		err = json.Unmarshal(a.body, &a.problem)
 	}
 	return a, err
-}
-
-// transient reports an answer that says only to try again. payonce's own 409
-// says more: it carries the payment.
-func (a *answer) transient() bool {
-	return a.status >= http.StatusInternalServerError ||
-		a.status == http.StatusRequestTimeout || a.status == http.StatusTooManyRequests ||
-		a.status == http.StatusConflict && a.problem.Payment == nil
-}
-
-// unexpected describes an answer in an error that has no type to be mistaken for.
-func (a *answer) unexpected() error {
-	if a.problem.Code == "" {
-		return fmt.Errorf("HTTP %d, in an answer that is not payonce's", a.status)
-	}
-	return errors.New(a.problem.describe())
-}
-
-// refusal is the error for an answer that is not the one hoped for.
-func (a *answer) refusal() error {
-	if a.problem.Code == "" {
-		return a.unexpected()
-	}
-	return &RefusedError{Problem: a.problem.Problem, Holder: a.problem.Payment}
-}
-
-// payment returns the payment that the request itself names, if the answer has it.
-func (a *answer) payment() *Payment {
-	switch a.status {
-	case http.StatusPaymentRequired, http.StatusConflict:
-		return a.problem.Payment
-	case http.StatusOK, http.StatusCreated, http.StatusAccepted:
-		if p := new(Payment); json.Unmarshal(a.body, p) == nil && KindOf(p.ID) != "" {
-			return p
-		}
-	}
-	return nil
 }
 
 func retryAfter(header http.Header) time.Duration {
