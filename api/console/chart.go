@@ -17,10 +17,10 @@ type chart struct {
 	// Figure is the whole span in one number, and Note says what it is.
 	Figure, Note string
 	// Top labels the top of the scale.
-	Top      string
-	From, To time.Time
-	Legend   []series
-	Columns  []column
+	Top     string
+	From    time.Time
+	Legend  []series
+	Columns []column
 }
 
 // series names a part of each column. Class gives its color.
@@ -39,7 +39,7 @@ type bar struct {
 
 // plot stacks each step's values, one for each series, and returns the top of the scale.
 func (c *chart) plot(activity *store.Activity, values func(*store.Tally) ([]float64, string)) float64 {
-	c.From, c.To = activity.Total.From, activity.Total.From.Add(chartSteps*activity.Step)
+	c.From = activity.Total.From
 	stacks := make([][]float64, len(activity.Steps))
 	var tallest float64
 	for i := range activity.Steps {

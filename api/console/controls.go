@@ -2,7 +2,6 @@ package console
 
 import (
 	"net/http"
-	"strconv"
 
 	"github.com/payonce/payonce/internal/payment"
 	"github.com/payonce/payonce/internal/store"
@@ -49,21 +48,4 @@ func (c *console) resend(r *http.Request, by store.Attribution) error {
 
 func (c *console) dismiss(r *http.Request, by store.Attribution) error {
 	return c.store.DismissFinding(r.Context(), rowID(r.PathValue("id")), by)
-}
-
-// paymentID reads an id with or without its prefix.
-func paymentID(text string) payment.ID {
-	if _, id, ok := payment.ParseID(text); ok {
-		return id
-	}
-	if id, ok := payment.ParseBareID(text); ok {
-		return id
-	}
-	return payment.NoSuchID
-}
-
-// rowID reads a finding's or an action's id. Other text gives 0, which names none.
-func rowID(text string) int64 {
-	id, _ := strconv.ParseInt(text, 10, 64)
-	return id
 }

@@ -256,7 +256,7 @@ func TestAControlThatCannotBeRecordedHasNoEffect(t *testing.T) {
 	t.Parallel()
 	s := startSite(t)
 	p := s.unknownPayout("run-1", sim.ErrorBefore)
-	s.exec(`ALTER TABLE operator_actions ADD CHECK (false)`)
+	s.RunSQL(`ALTER TABLE operator_actions ADD CHECK (false)`)
 
 	assert.Equal(t, http.StatusInternalServerError, s.post("/pause", "reason", "a test").status)
 	assert.Equal(t, http.StatusInternalServerError, s.resolve(p, payment.Succeeded).status)

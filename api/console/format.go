@@ -17,8 +17,8 @@ import (
 	"github.com/payonce/payonce/internal/store"
 )
 
-// formatters are the functions that templates call. All return plain strings,
-// which html/template escapes.
+// formatters are the functions that templates call. None marks its result as
+// safe, so html/template escapes them all.
 func formatters(now func() time.Time) template.FuncMap {
 	return template.FuncMap{
 		"money": money, "number": number, "count": Count, "duration": Duration,

@@ -16,7 +16,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -73,15 +72,6 @@ func (s *site) unknownCharge(reference string) payment.View {
 func (s *site) unknownPayout(reference string, fault sim.Fault) payment.View {
 	s.Simulator.Inject(sim.Rule{Endpoint: sim.CreatePayout, Reference: reference, Fault: fault})
 	return s.api.Settle("/v1/payouts", "key-"+reference, fmt.Sprintf(`{"amount": 90000, "currency": "eur", "reference": %q}`, reference), payment.Unknown)
-}
-
-func (s *site) exec(sql string) {
-	s.t.Helper()
-	conn, err := pgx.Connect(s.t.Context(), s.DatabaseURL)
-	require.NoError(s.t, err)
-	defer conn.Close(s.t.Context())
-	_, err = conn.Exec(s.t.Context(), sql)
-	require.NoError(s.t, err)
 }
 
 // visitor is a client that keeps cookies and follows redirects.

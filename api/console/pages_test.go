@@ -85,7 +85,7 @@ func TestPagesKeepTextAsTextAndSecretsOut(t *testing.T) {
 		"returnUrl": "https://shop.invalid/done", "reference": %[1]q, "description": %[1]q, "metadata": {%[1]q: %[1]q}}`, text), payment.RequiresAction)
 	s.use("/payments/"+p.ID+"/recheck", "reason", text)
 	s.use("/pause", "reason", text)
-	s.exec(`INSERT INTO findings (type, provider_ref, detail) VALUES ('<i>', '<i>', '<i>')`)
+	s.RunSQL(`INSERT INTO findings (type, provider_ref, detail) VALUES ('<i>', '<i>', '<i>')`)
 
 	for _, path := range []string{"/", "/payments", "/payments/" + p.ID, "/attention", "/actions", "/search?q=no" + url.QueryEscape(text)} {
 		shown := s.get(path)
@@ -181,7 +181,7 @@ func TestListsPageThroughEverythingOnce(t *testing.T) {
 		s.api.Submit("/v1/charges", strconv.Itoa(i), charge("bulk"))
 		require.NoError(t, s.Store.Resume(t.Context(), store.Attribution{Operator: "oncall", Reason: fmt.Sprint("reason ", i)}))
 	}
-	s.exec(fmt.Sprintf(`INSERT INTO findings (type, provider_ref, detail) SELECT 'dispute', 'dp_' || n, '' FROM generate_series(1, %d) n`, rows))
+	s.RunSQL(fmt.Sprintf(`INSERT INTO findings (type, provider_ref, detail) SELECT 'dispute', 'dp_' || n, '' FROM generate_series(1, %d) n`, rows))
 
 	nextLink := regexp.MustCompile(`href="([^"]+)" rel="next"`)
 	for path, row := range map[string]string{"/payments?status=pending": `ch_\w+`, "/attention": `dp_\d+`, "/actions": `reason \d+`} {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/payonce/payonce/internal/store"
@@ -80,19 +79,4 @@ func setSession(w http.ResponseWriter, r *http.Request, token string, maxAge int
 		// TLS ends at a proxy, so it is the browser that knows the scheme.
 		Secure: strings.HasPrefix(r.Header.Get("Origin"), "https://"),
 	})
-}
-
-// ownPage matches the console's addresses, and nothing that leads off the site.
-var ownPage = regexp.MustCompile(`^/(\w+(/\w+)?)?(\?[[:graph:]]*)?$`)
-
-// returnPath is the page from which a form was sent.
-func returnPath(r *http.Request) string {
-	if back := r.FormValue("back"); ownPage.MatchString(back) {
-		return back
-	}
-	return "/"
-}
-
-func goBack(w http.ResponseWriter, r *http.Request) {
-	http.Redirect(w, r, returnPath(r), http.StatusSeeOther) //nolint:gosec // returnPath allows only our own pages.
 }
