@@ -1,15 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
-	"io"
 	"math/rand/v2"
 	"net/http"
-	"net/url"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -46,22 +41,6 @@ type clients struct {
 
 func newClients(c *cluster, seed uint64) *clients {
 	return &clients{cluster: c, seed: seed, transport: &http.Transport{MaxIdleConnsPerHost: 512, IdleConnTimeout: 20 * time.Second}}
-}
-
-// body is a request of any kind.
-type body struct {
-	Amount          int64  `json:"amount,omitzero"`
-	Currency        string `json:"currency,omitzero"`
-	Token           string `json:"paymentMethodToken,omitzero"`
-	Capture         *bool  `json:"capture,omitzero"`
-	ReturnURL       string `json:"returnUrl,omitzero"`
-	SendWithin      int    `json:"sendWithin,omitzero"`
-	ChargeID        string `json:"chargeId,omitzero"`
-	Destination     string `json:"destination,omitzero"`
-	Reference       string `json:"reference,omitzero"`
-	UniqueReference bool   `json:"uniqueReference,omitzero"`
-	Description     string `json:"description,omitzero"`
-	Priority        string `json:"priority,omitzero"`
 }
 
 // intent is one thing that a client wants done, under one key.
@@ -201,69 +180,4 @@ func (c *clients) paymentID(in *intent) string {
 		}
 	}
 	return ""
-}
-
-type head struct {
-	status   int
-	replayed bool
-}
-
-func (c *clients) call(ctx context.Context, api int, method, path string, header http.Header, payload []byte) (head, []byte, error) {
-	request, err := http.NewRequestWithContext(ctx, method, "http://"+c.nodes[roleAPI][api].traffic.addr()+path, bytes.NewReader(payload))
-	if err != nil {
-		return head{}, nil, err
-	}
-	request.Header = header
-	request.Header.Set("Authorization", "Bearer "+c.apiKey)
-	response, err := c.transport.RoundTrip(request)
-	if err != nil {
-		return head{}, nil, err
-	}
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	return head{response.StatusCode, response.Header.Get("Idempotent-Replayed") == "true"}, text, err
-}
-
-// parseReply leaves empty what a malformed body lacks, which the audit notices.
-func parseReply(response head, text []byte) reply {
-	type shown struct {
-		ID         string       `json:"id"`
-		Status     audit.Status `json:"status"`
-		NextAction struct {
-			URL string `json:"url"`
-		} `json:"nextAction"`
-	}
-	var problem struct {
-		Code    string `json:"code"`
-		Payment shown  `json:"payment"`
-	}
-	if response.status < http.StatusBadRequest {
-		_ = json.Unmarshal(text, &problem.Payment)
-	} else {
-		_ = json.Unmarshal(text, &problem)
-	}
-	if problem.Code == "reference_in_use" {
-		problem.Payment = shown{} // It is another key's.
-	}
-	digest := sha256.Sum256(text)
-	return reply{challengeURL: problem.Payment.NextAction.URL, Answer: audit.Answer{
-		HTTPStatus: response.status, Code: problem.Code, Replayed: response.replayed, Digest: [16]byte(digest[:]),
-		PaymentID: problem.Payment.ID, Status: problem.Payment.Status,
-	}}
-}
-
-// answerChallenge submits the simulator's form, and does not follow its redirect.
-// If it fails, the payer is asked again.
-func (c *clients) answerChallenge(ctx context.Context, address, answer string) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(url.Values{"answer": {answer}}.Encode()))
-	if err != nil || request.URL.Host != c.provider.addr {
-		c.journal.fail("a payer was sent to %q, which is not the provider", address)
-		return
-	}
-	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	if response, err := c.transport.RoundTrip(request); err == nil {
-		_ = response.Body.Close()
-	}
 }

@@ -2,15 +2,11 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/payonce/payonce/cmd/crashtest/audit"
@@ -68,51 +64,6 @@ func (c *clients) evidence(ctx context.Context) (audit.Evidence, error) {
 		e.Keys = append(e.Keys, &in.Key)
 	}
 	return e, err
-}
-
-// list reads the payments of every kind that have one of the statuses. The
-// empty status stands for all.
-func (c *clients) list(ctx context.Context, statuses ...audit.Status) ([]audit.Payment, error) {
-	var payments []audit.Payment
-	for _, kind := range audit.Kinds() {
-		for _, status := range statuses {
-			query := url.Values{"limit": {"100"}}
-			if status != "" {
-				query.Set("status", string(status))
-			}
-			for more := true; more; {
-				var page struct {
-					Data       []audit.Payment `json:"data"`
-					NextCursor string          `json:"nextCursor"`
-				}
-				text, err := c.read(ctx, kind.Path()+"?"+query.Encode())
-				if err == nil {
-					err = json.Unmarshal(text, &page)
-				}
-				if err != nil {
-					return nil, fmt.Errorf("list %s: %w", kind.Path(), err)
-				}
-				payments, more = append(payments, page.Data...), page.NextCursor != ""
-				query.Set("cursor", page.NextCursor)
-			}
-		}
-	}
-	return payments, nil
-}
-
-// read is a GET that outlasts an API that is still recovering.
-func (c *clients) read(ctx context.Context, path string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, startLimit)
-	defer cancel()
-	for attempt := 0; ; attempt++ {
-		response, text, err := c.call(ctx, attempt%apiCount, http.MethodGet, path, http.Header{}, nil)
-		if err == nil && response.status != http.StatusOK {
-			err = fmt.Errorf("status %d: %s", response.status, text)
-		}
-		if err == nil || !sleep(ctx, firstPause) {
-			return text, err
-		}
-	}
 }
 
 // leaksInLogs searches all that the processes wrote.

@@ -2,8 +2,6 @@ package main
 
 import (
 	"cmp"
-	"hash/fnv"
-	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -92,12 +90,4 @@ func newPlan(seed uint64, size, count int) []fault {
 	}
 	slices.SortStableFunc(plan, func(a, b fault) int { return cmp.Compare(a.after, b.after) })
 	return plan
-}
-
-// seeded gives each named part of a run a sequence of its own, which does not
-// depend on how the parts interleave.
-func seeded(seed uint64, name string) *rand.Rand {
-	hash := fnv.New64a()
-	hash.Write([]byte(name))
-	return rand.New(rand.NewPCG(seed, hash.Sum64())) //nolint:gosec // A run must be repeatable.
 }

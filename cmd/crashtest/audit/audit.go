@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"bytes"
 	"fmt"
 
 	"github.com/payonce/payonce/provider/sim"
@@ -95,18 +94,4 @@ func Check(e Evidence) []Violation {
 
 func (a *audit) report(rule Rule, subject, format string, args ...any) {
 	a.violations = append(a.violations, Violation{rule, subject, fmt.Sprintf(format, args...)})
-}
-
-// Secret is text that must appear in no log and no response.
-type Secret struct{ Name, Text string }
-
-// Leaks returns a violation for each secret that text holds.
-func Leaks(where string, text []byte, secrets []Secret) []Violation {
-	var violations []Violation
-	for _, secret := range secrets {
-		if bytes.Contains(text, []byte(secret.Text)) {
-			violations = append(violations, Violation{SecretLeaked, where, "it holds " + secret.Name})
-		}
-	}
-	return violations
 }
