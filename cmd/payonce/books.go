@@ -11,11 +11,6 @@ import (
 	"github.com/payonce/payonce/internal/store"
 )
 
-type bookCommands struct {
-	Reconcile reconcileCommand `cmd:"" group:"Books" help:"Compare our books with the provider's. Exits with 3 if they differ."`
-	Export    exportCommand    `cmd:"" group:"Books" help:"Write payments as CSV to standard output."`
-}
-
 type periodFlags struct {
 	From string `required:"" placeholder:"WHEN" help:"The first day (2026-01-01, in UTC), or an RFC 3339 time, which is included."`
 	To   string `required:"" placeholder:"WHEN" help:"The last day (2026-01-31, in UTC), all of which is included; or an RFC 3339 time, which is not."`
@@ -30,7 +25,7 @@ func (f periodFlags) period() (store.Period, error) {
 		err = fmt.Errorf("--from %s is not before --to %s, so the period is empty", f.From, f.To)
 	}
 	if err != nil {
-		return store.Period{}, &exitError{2, err}
+		return store.Period{}, &exitError{exitUsage, err}
 	}
 	return store.Period{From: from, Until: until}, nil
 }

@@ -42,7 +42,7 @@ func (c *reconcileCommand) Run(ctx context.Context, term terminal) error {
 	if err != nil {
 		return err
 	}
-	adapter, err := c.Stripe.adapter(workerSettings{ProviderTimeout: c.ProviderTimeout, Concurrency: 1})
+	adapter, err := c.Stripe.adapter(c.ProviderTimeout, 1)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -23,17 +22,28 @@ type commands struct {
 	Sim     simCommand     `cmd:"" group:"Run" help:"Run the provider simulator."`
 	Health  healthCommand  `cmd:"" group:"Run" help:"Exit with 0 if a URL answers 200, for container health checks."`
 
-	Account accountCommand `cmd:"" group:"Set up" help:"Manage accounts."`
-	Key     keyCommand     `cmd:"" group:"Set up" help:"Manage API keys."`
+	Account  accountCommand  `cmd:"" group:"Set up" help:"Manage accounts."`
+	Key      keyCommand      `cmd:"" group:"Set up" help:"Manage API keys."`
+	Webhook  webhookCommand  `cmd:"" group:"Set up" help:"Manage the URLs that receive events."`
+	Operator operatorCommand `cmd:"" group:"Set up" help:"Manage the keys that open the console."`
 
-	Webhooks   webhookCommands  `embed:""`
-	Payments   paymentCommands  `embed:""`
-	Operations operatorCommands `embed:""`
-	Books      bookCommands     `embed:""`
+	Charge       kindCommand[chargeFlags]       `cmd:"" group:"Payments" set:"kind=charge" help:"Take money from a payer."`
+	Capture      kindCommand[captureFlags]      `cmd:"" group:"Payments" set:"kind=capture" help:"Take the money that a charge holds."`
+	Cancellation kindCommand[cancellationFlags] `cmd:"" group:"Payments" set:"kind=cancellation" help:"End a charge before it takes money."`
+	Refund       kindCommand[refundFlags]       `cmd:"" group:"Payments" set:"kind=refund" help:"Give back all or part of a charge."`
+	Payout       kindCommand[payoutFlags]       `cmd:"" group:"Payments" set:"kind=payout" help:"Send money to your own bank."`
+	Transfer     kindCommand[transferFlags]     `cmd:"" group:"Payments" set:"kind=transfer" help:"Send money to a connected account."`
+
+	Status  statusCommand  `cmd:"" group:"Operate" help:"Show throughput, the backlog, workers and what needs attention."`
+	Pause   pauseCommand   `cmd:"" group:"Operate" help:"Stop all calls that can move money. The API goes on accepting."`
+	Resume  resumeCommand  `cmd:"" group:"Operate" help:"Lift a pause."`
+	Recheck recheckCommand `cmd:"" group:"Operate" help:"Have a worker ask the provider about a payment now."`
+	Resolve resolveCommand `cmd:"" group:"Operate" help:"Give a verdict on an unknown payment. The provider's word comes first."`
+	Dismiss dismissCommand `cmd:"" group:"Operate" help:"Take a finding off the list of what needs attention."`
+
+	Reconcile reconcileCommand `cmd:"" group:"Books" help:"Compare our books with the provider's. Exits with 3 if they differ."`
+	Export    exportCommand    `cmd:"" group:"Books" help:"Write payments as CSV to standard output."`
 }
-
-// terminal is where a command writes: results to out, all else to err.
-type terminal struct{ out, err io.Writer }
 
 func main() {
 	if os.Getenv("GOGC") == "" {
@@ -63,7 +73,7 @@ func run(ctx context.Context, args []string, term terminal) int {
 	command, err := parser.Parse(args)
 	if err != nil {
 		fmt.Fprintf(term.err, "payonce: %v\nAdd --help for usage.\n", err)
-		return 2
+		return exitUsage
 	}
 	if err = command.Run(); err == nil {
 		return 0
@@ -74,6 +84,9 @@ func run(ctx context.Context, args []string, term terminal) int {
 	}
 	return 1
 }
+
+// exitUsage is the exit code for a command line that makes no sense.
+const exitUsage = 2
 
 // exitError is a result that scripts tell apart by its exit code.
 type exitError struct {

@@ -4,21 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"text/tabwriter"
 
 	"github.com/payonce/payonce/internal/store"
 )
-
-type operatorCommands struct {
-	Operator operatorCommand `cmd:"" group:"Set up" help:"Manage the keys that open the console."`
-
-	Status  statusCommand  `cmd:"" group:"Operate" help:"Show throughput, the backlog, workers and what needs attention."`
-	Pause   pauseCommand   `cmd:"" group:"Operate" help:"Stop all calls that can move money. The API goes on accepting."`
-	Resume  resumeCommand  `cmd:"" group:"Operate" help:"Lift a pause."`
-	Recheck recheckCommand `cmd:"" group:"Operate" help:"Have a worker ask the provider about a payment now."`
-	Resolve resolveCommand `cmd:"" group:"Operate" help:"Give a verdict on an unknown payment. The provider's word comes first."`
-	Dismiss dismissCommand `cmd:"" group:"Operate" help:"Take a finding off the list of what needs attention."`
-}
 
 type operatorCommand struct {
 	Create operatorCreateCommand `cmd:"" help:"Make an operator, and print their key."`
@@ -55,7 +43,7 @@ func (c *operatorListCommand) Run(ctx context.Context, term terminal) error {
 		if err != nil {
 			return err
 		}
-		table := tabwriter.NewWriter(term.out, 0, 0, 2, ' ', 0)
+		table := newTable(term.out)
 		fmt.Fprintln(table, "NAME\tACCESS\tCREATED\tREVOKED")
 		for _, operator := range operators {
 			access := "full"

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"text/tabwriter"
 	"time"
 
 	"github.com/payonce/payonce/api/console"
@@ -24,7 +23,7 @@ func (c *statusCommand) Run(ctx context.Context, term terminal) error {
 		if err != nil {
 			return err
 		}
-		table := tabwriter.NewWriter(term.out, 0, 0, 2, ' ', 0)
+		table := newTable(term.out)
 		report := statusReport{table, st, condition}
 		for _, section := range []func(context.Context) error{report.summary, report.backlog, report.attention, report.actions} {
 			if err := section(ctx); err != nil {

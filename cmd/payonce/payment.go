@@ -17,15 +17,6 @@ const (
 	exitKeyUsed       = 5
 )
 
-type paymentCommands struct {
-	Charge       kindCommand[chargeFlags]       `cmd:"" group:"Payments" set:"kind=charge" help:"Take money from a payer."`
-	Capture      kindCommand[captureFlags]      `cmd:"" group:"Payments" set:"kind=capture" help:"Take the money that a charge holds."`
-	Cancellation kindCommand[cancellationFlags] `cmd:"" group:"Payments" set:"kind=cancellation" help:"End a charge before it takes money."`
-	Refund       kindCommand[refundFlags]       `cmd:"" group:"Payments" set:"kind=refund" help:"Give back all or part of a charge."`
-	Payout       kindCommand[payoutFlags]       `cmd:"" group:"Payments" set:"kind=payout" help:"Send money to your own bank."`
-	Transfer     kindCommand[transferFlags]     `cmd:"" group:"Payments" set:"kind=transfer" help:"Send money to a connected account."`
-}
-
 type kindCommand[F requestFlags] struct {
 	Create paymentCreateCommand[F] `cmd:"" help:"Submit a ${kind}. Running it again with the same key is safe."`
 	Get    paymentGetCommand[F]    `cmd:"" help:"Show a ${kind}."`
@@ -183,7 +174,7 @@ func (c *paymentListCommand[F]) Run(ctx context.Context, term terminal) error {
 	}
 	filter := client.Filter{IdempotencyKey: value(c.Key), Reference: value(c.Reference), Status: client.Status(strings.ToLower(value(c.Status)))}
 	if empty {
-		return &exitError{2, errors.New("--key, --reference and --status need a value; leave one out to match everything")}
+		return &exitError{exitUsage, errors.New("--key, --reference and --status need a value; leave one out to match everything")}
 	}
 
 	table := c.Client.newPaymentTable(term.out)

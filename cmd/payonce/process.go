@@ -34,12 +34,13 @@ type process struct {
 
 	// The listeners are opened from the settings unless they are given.
 	apiListener, adminListener net.Listener
-	adapter                    provider.Provider
+	// adapter is set by prepare, if there is a worker.
+	adapter provider.Provider
 }
 
 // run serves until ctx ends or a part fails, and then stops all parts gracefully.
 func (p *process) run(ctx context.Context) error {
-	if err := p.check(); err != nil {
+	if err := p.prepare(); err != nil {
 		return err
 	}
 	stopTracing, err := telemetry.StartTracing(ctx)
@@ -89,15 +90,15 @@ func (p *process) run(ctx context.Context) error {
 	return group.Wait()
 }
 
-// check refuses bad settings before anything is started.
-func (p *process) check() (err error) {
+// prepare refuses bad settings before anything is started.
+func (p *process) prepare() (err error) {
 	if err := p.settings.check(); err != nil || p.worker == nil {
 		return err
 	}
 	if err := p.worker.check(); err != nil {
 		return err
 	}
-	p.adapter, err = p.stripe.adapter(*p.worker)
+	p.adapter, err = p.stripe.adapter(p.worker.ProviderTimeout, p.worker.Concurrency)
 	return err
 }
 

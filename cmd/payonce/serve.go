@@ -1,23 +1,6 @@
 package main
 
-import (
-	"context"
-	"fmt"
-
-	"github.com/payonce/payonce/migrations"
-)
-
-type migrateCommand struct {
-	Database databaseSettings `embed:""`
-}
-
-func (c *migrateCommand) Run(ctx context.Context, term terminal) error {
-	if err := c.Database.connect(ctx, migrations.Up); err != nil {
-		return err
-	}
-	fmt.Fprintln(term.err, "The schema is up to date.")
-	return nil
-}
+import "context"
 
 type apiCommand struct {
 	Database databaseSettings `embed:""`

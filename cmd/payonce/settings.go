@@ -12,12 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
-
 	"github.com/payonce/payonce/internal/payment"
-	"github.com/payonce/payonce/internal/store"
-	"github.com/payonce/payonce/migrations"
 	"github.com/payonce/payonce/provider/stripe"
 	"github.com/payonce/payonce/worker"
 )
@@ -37,57 +32,6 @@ func tidyEnvironment() {
 			_ = os.Setenv(name, value)
 		}
 	}
-}
-
-type databaseSettings struct {
-	DatabaseURL string `env:"DATABASE_URL" placeholder:"URL" help:"Postgres 15 or newer."`
-}
-
-func (s databaseSettings) check() error {
-	if s.DatabaseURL == "" {
-		return errors.New("DATABASE_URL (--database-url) is required; `payonce dev` runs without one")
-	}
-	if _, err := pgx.ParseConfig(s.DatabaseURL); err != nil {
-		// The parser's message can quote a password that it failed to recognize.
-		return errors.New("DATABASE_URL must look like postgres://user:password@host:5432/name, with special characters percent-encoded")
-	}
-	return nil
-}
-
-// connect runs a first step against the database, giving one that is still
-// starting a few seconds to answer.
-func (s databaseSettings) connect(ctx context.Context, step func(context.Context, string) error) error {
-	if err := s.check(); err != nil {
-		return err
-	}
-	for deadline := time.Now().Add(5 * time.Second); ; time.Sleep(250 * time.Millisecond) {
-		err := step(ctx, s.DatabaseURL)
-		if _, unreachable := errors.AsType[*pgconn.ConnectError](err); !unreachable {
-			return err
-		}
-		if ctx.Err() != nil || time.Now().After(deadline) {
-			return fmt.Errorf("cannot reach the database at DATABASE_URL: %w", err)
-		}
-	}
-}
-
-// open returns a store on a database that has all our migrations.
-func (s databaseSettings) open(ctx context.Context, config store.Config) (*store.Store, error) {
-	if err := s.connect(ctx, migrations.Check); err != nil {
-		return nil, err
-	}
-	config.URL = s.DatabaseURL
-	return store.Open(ctx, config)
-}
-
-// withStore runs a one-off command against the database.
-func (s databaseSettings) withStore(ctx context.Context, use func(*store.Store) error) error {
-	st, err := s.open(ctx, store.Config{})
-	if err != nil {
-		return err
-	}
-	defer st.Close()
-	return use(st)
 }
 
 // processSettings belong to every process that keeps running.
@@ -118,11 +62,11 @@ type stripeSettings struct {
 	StripeURL string `env:"PAYONCE_STRIPE_URL" placeholder:"URL" help:"Replaces Stripe's address, to use the simulator."`
 }
 
-func (s stripeSettings) adapter(tuning workerSettings) (*stripe.Adapter, error) {
+func (s stripeSettings) adapter(timeout time.Duration, concurrency int) (*stripe.Adapter, error) {
 	if strings.TrimSpace(s.StripeKey) == "" {
 		return nil, errors.New("PAYONCE_STRIPE_KEY (--stripe-key) is required; for the simulator use sk_test_sim and set PAYONCE_STRIPE_URL")
 	}
-	adapter, err := stripe.New(stripe.Config{Key: s.StripeKey, URL: s.StripeURL, Timeout: tuning.ProviderTimeout, MaxConns: tuning.Concurrency})
+	adapter, err := stripe.New(stripe.Config{Key: s.StripeKey, URL: s.StripeURL, Timeout: timeout, MaxConns: concurrency})
 	if err != nil {
 		return nil, fmt.Errorf("PAYONCE_STRIPE_KEY or PAYONCE_STRIPE_URL: %w", err)
 	}

@@ -6,15 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/payonce/payonce/internal/store"
 )
-
-type webhookCommands struct {
-	Webhook webhookCommand `cmd:"" group:"Set up" help:"Manage the URLs that receive events."`
-}
 
 type webhookCommand struct {
 	Add    webhookAddCommand    `cmd:"" help:"Send an account's events to a URL, and print the signing secret."`
@@ -59,7 +54,7 @@ func (c *webhookListCommand) Run(ctx context.Context, term terminal) error {
 		if err != nil {
 			return err
 		}
-		table := tabwriter.NewWriter(term.out, 0, 0, 2, ' ', 0)
+		table := newTable(term.out)
 		fmt.Fprintln(table, "ID\tACCOUNT\tURL\tCREATED\tPENDING")
 		for _, e := range endpoints {
 			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\n", e.ID, e.Account, e.URL, formatTime(e.CreatedAt), e.Pending)
