@@ -107,15 +107,18 @@ CREATE INDEX payments_by_provider_ref ON payments (provider_ref) WHERE provider_
 CREATE INDEX payments_by_charge ON payments (charge_id) WHERE charge_id IS NOT NULL;
 CREATE UNIQUE INDEX payments_unique_reference ON payments (account_id, kind, reference) WHERE holds_reference;
 
+-- Ids are random, so this key and the next begin with a time that the payment's
+-- row holds. New entries then share a few pages, however large the index is.
 CREATE TABLE payment_events (
-    payment_id uuid NOT NULL,
-    sequence   integer NOT NULL,
-    type       text NOT NULL,
-    status     text NOT NULL,
-    detail     text NOT NULL,
-    request_id text NOT NULL,
-    created_at timestamptz NOT NULL,
-    PRIMARY KEY (payment_id, sequence)
+    accepted_at timestamptz NOT NULL,
+    payment_id  uuid NOT NULL,
+    sequence    integer NOT NULL,
+    type        text NOT NULL,
+    status      text NOT NULL,
+    detail      text NOT NULL,
+    request_id  text NOT NULL,
+    created_at  timestamptz NOT NULL,
+    PRIMARY KEY (accepted_at, payment_id, sequence)
 );
 
 -- The response that a finished key replays, written once, in the partition of
@@ -128,7 +131,7 @@ CREATE TABLE idempotency_keys (
     finished_at timestamptz NOT NULL,
     status_code integer NOT NULL,
     body        bytea NOT NULL,
-    PRIMARY KEY (payment_id, finished_at)
+    PRIMARY KEY (finished_at, payment_id)
 ) PARTITION BY RANGE (finished_at);
 
 -- The provider's webhook events, kept so that a repeat is known as one.

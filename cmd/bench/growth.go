@@ -13,16 +13,16 @@ const steadyRate = 300
 // with its own id, event and key row. The key rows go into today's partition.
 const multiply = `
 	WITH model AS (SELECT * FROM payments WHERE status = 'succeeded' LIMIT 1),
-	copies AS (SELECT n, md5(n::text)::uuid AS id FROM generate_series($1::int, $2::int) AS n),
+	copies AS (SELECT n, md5(n::text)::uuid AS id, timestamptz '2020-01-01Z' + n * interval '3 ms' AS at FROM generate_series($1::int, $2::int) AS n),
 	events AS (
 		INSERT INTO payment_events SELECT copy.* FROM copies, (SELECT e FROM payment_events e, model WHERE e.payment_id = model.id) AS m,
-		jsonb_populate_record(m.e, jsonb_build_object('payment_id', copies.id)) AS copy),
+		jsonb_populate_record(m.e, jsonb_build_object('payment_id', copies.id, 'accepted_at', copies.at)) AS copy),
 	keys AS (
 		INSERT INTO idempotency_keys SELECT copy.* FROM copies, (SELECT k FROM idempotency_keys k, model WHERE k.payment_id = model.id) AS m,
 		jsonb_populate_record(m.k, jsonb_build_object('payment_id', copies.id)) AS copy)
 	INSERT INTO payments SELECT copy.* FROM copies, (SELECT p FROM payments p, model WHERE p.id = model.id) AS m,
 	jsonb_populate_record(m.p, jsonb_build_object(
-		'id', copies.id, 'provider_ref', 'pi_' || left(md5(copies.id::text), 24), 'created_at', now() - n * interval '3 ms')) AS copy`
+		'id', copies.id, 'provider_ref', 'pi_' || left(md5(copies.id::text), 24), 'created_at', copies.at)) AS copy`
 
 // level is how payonce does with a number of payments stored.
 type level struct{ p99, rate, memory float64 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -79,6 +80,8 @@ func (b *batcher[In, Out]) drain(ctx context.Context) {
 
 // take returns the next batch, and ends the drain if there is none.
 func (b *batcher[In, Out]) take() []*call[In, Out] {
+	// On a busy machine this lets the callers that are ready to run join in.
+	runtime.Gosched()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.waiting = slices.DeleteFunc(b.waiting, func(c *call[In, Out]) bool {

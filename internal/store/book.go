@@ -109,7 +109,7 @@ func (b *book) add(p *payment.Payment) error {
 func (b *book) put(p *payment.Payment) {
 	before := b.locked[p.ID].value
 	for _, event := range p.NewEvents {
-		appendEvent(&b.events, p.ID, event)
+		appendEvent(&b.events, p, event)
 		if event.Type == payment.EventVerdictOverridden {
 			b.findings = append(b.findings, db.RaiseFindingParams{
 				Type: FindingVerdictOverridden, PaymentID: zeronull.UUID(p.ID), ProviderRef: p.ProviderRef, Detail: event.Detail,

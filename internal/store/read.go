@@ -46,18 +46,11 @@ func (s *Store) Response(ctx context.Context, p *payment.Payment) (payment.Respo
 }
 
 func (s *Store) responseBatch(ctx context.Context, keys []responseKey) ([]result[payment.Response], error) {
-	ids := make([]zeronull.UUID, len(keys))
-	earliest, latest := keys[0].finishedAt, keys[0].finishedAt
+	ids, times := make([]zeronull.UUID, len(keys)), make([]time.Time, len(keys))
 	for i, key := range keys {
-		ids[i] = zeronull.UUID(key.id)
-		if key.finishedAt.Before(earliest) {
-			earliest = key.finishedAt
-		}
-		if key.finishedAt.After(latest) {
-			latest = key.finishedAt
-		}
+		ids[i], times[i] = zeronull.UUID(key.id), key.finishedAt
 	}
-	rows, err := s.queries.GetResponses(ctx, ids, earliest, latest)
+	rows, err := s.queries.GetResponses(ctx, ids, times)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +70,7 @@ func (s *Store) responseBatch(ctx context.Context, keys []responseKey) ([]result
 
 // Events returns a payment's history, oldest first.
 func (s *Store) Events(ctx context.Context, p *payment.Payment) ([]payment.Event, error) {
-	rows, err := s.queries.ListEvents(ctx, zeronull.UUID(p.ID))
+	rows, err := s.queries.ListEvents(ctx, p.CreatedAt, zeronull.UUID(p.ID))
 	if err != nil {
 		return nil, err
 	}

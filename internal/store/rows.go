@@ -104,8 +104,9 @@ func appendUpdate(u *db.UpdatePaymentsParams, p *payment.Payment) {
 	u.Version = append(u.Version, p.Version)
 }
 
-func appendEvent(e *db.InsertEventsParams, id payment.ID, event payment.Event) {
-	e.PaymentID = append(e.PaymentID, zeronull.UUID(id))
+func appendEvent(e *db.InsertEventsParams, p *payment.Payment, event payment.Event) {
+	e.AcceptedAt = append(e.AcceptedAt, p.CreatedAt)
+	e.PaymentID = append(e.PaymentID, zeronull.UUID(p.ID))
 	e.Sequence = append(e.Sequence, small(event.Sequence))
 	e.Type = append(e.Type, string(event.Type))
 	e.Status = append(e.Status, string(event.Status))

@@ -37,7 +37,8 @@ ALTER TABLE payments ADD PRIMARY KEY (id);
 SELECT indexdef FROM saved \gexec
 
 -- Payment 3960 has the longest history that is kept.
-INSERT INTO payment_events SELECT md5('3960')::uuid, n, 'provider_call_failed', 'unknown', 'HTTP 50' || n % 3, 'req_' || n, now() FROM generate_series(1, 1000) n;
+INSERT INTO payment_events SELECT created_at, id, n, 'provider_call_failed', 'unknown', 'HTTP 50' || n % 3, 'req_' || n, now()
+FROM payments, generate_series(1, 1000) n WHERE id = md5('3960')::uuid;
 INSERT INTO findings (type, payment_id, provider_ref, detail) SELECT 'dispute', md5(n::text)::uuid, 'dp_' || n, 'Disputed.' FROM generate_series(1, 2000) n;
 INSERT INTO operator_actions (control, payment_id, subject, operator, via, reason, created_at)
 SELECT 'recheck', md5(n::text)::uuid, '', 'oncall', 'console', 'A reason.', now() FROM generate_series(1, 5000) n;

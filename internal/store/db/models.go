@@ -100,11 +100,12 @@ type Payment struct {
 }
 
 type PaymentEvent struct {
-	PaymentID zeronull.UUID
-	Sequence  int32
-	Type      string
-	Status    string
-	Detail    string
-	RequestID string
-	CreatedAt time.Time
+	AcceptedAt time.Time
+	PaymentID  zeronull.UUID
+	Sequence   int32
+	Type       string
+	Status     string
+	Detail     string
+	RequestID  string
+	CreatedAt  time.Time
 }

@@ -175,8 +175,12 @@ func (q *Queries) GetReferenceHolders(ctx context.Context, accountIds []zeronull
 }
 
 const getResponses = `-- name: GetResponses :many
-SELECT payment_id, status_code, body FROM idempotency_keys
-WHERE payment_id = ANY($1::uuid[]) AND finished_at BETWEEN $2::timestamptz AND $3::timestamptz
+SELECT stored.payment_id, stored.status_code, stored.body
+FROM (SELECT unnest($1::uuid[]) AS id, unnest($2::timestamptz[]) AS finished_at) AS wanted
+CROSS JOIN LATERAL (
+    SELECT k.payment_id, k.status_code, k.body FROM idempotency_keys k
+    WHERE k.finished_at = wanted.finished_at AND k.payment_id = wanted.id LIMIT 1
+) AS stored
 `
 
 type GetResponsesRow struct {
@@ -185,8 +189,9 @@ type GetResponsesRow struct {
 	Body       []byte
 }
 
-func (q *Queries) GetResponses(ctx context.Context, ids []zeronull.UUID, earliest time.Time, latest time.Time) ([]GetResponsesRow, error) {
-	rows, err := q.db.Query(ctx, getResponses, ids, earliest, latest)
+// The limit keeps the plan to one probe of one partition for each key.
+func (q *Queries) GetResponses(ctx context.Context, ids []zeronull.UUID, finishedAt []time.Time) ([]GetResponsesRow, error) {
+	rows, err := q.db.Query(ctx, getResponses, ids, finishedAt)
 	if err != nil {
 		return nil, err
 	}
@@ -206,23 +211,25 @@ func (q *Queries) GetResponses(ctx context.Context, ids []zeronull.UUID, earlies
 }
 
 const insertEvents = `-- name: InsertEvents :exec
-INSERT INTO payment_events (payment_id, sequence, type, status, detail, request_id, created_at)
-SELECT unnest($1::uuid[]), unnest($2::integer[]), unnest($3::text[]), unnest($4::text[]),
-    unnest($5::text[]), unnest($6::text[]), unnest($7::timestamptz[])
+INSERT INTO payment_events (accepted_at, payment_id, sequence, type, status, detail, request_id, created_at)
+SELECT unnest($1::timestamptz[]), unnest($2::uuid[]), unnest($3::integer[]), unnest($4::text[]),
+    unnest($5::text[]), unnest($6::text[]), unnest($7::text[]), unnest($8::timestamptz[])
 `
 
 type InsertEventsParams struct {
-	PaymentID []zeronull.UUID
-	Sequence  []int32
-	Type      []string
-	Status    []string
-	Detail    []string
-	RequestID []string
-	CreatedAt []time.Time
+	AcceptedAt []time.Time
+	PaymentID  []zeronull.UUID
+	Sequence   []int32
+	Type       []string
+	Status     []string
+	Detail     []string
+	RequestID  []string
+	CreatedAt  []time.Time
 }
 
 func (q *Queries) InsertEvents(ctx context.Context, arg InsertEventsParams) error {
 	_, err := q.db.Exec(ctx, insertEvents,
+		arg.AcceptedAt,
 		arg.PaymentID,
 		arg.Sequence,
 		arg.Type,
@@ -290,11 +297,11 @@ func (q *Queries) InsertResponses(ctx context.Context, arg InsertResponsesParams
 }
 
 const listEvents = `-- name: ListEvents :many
-SELECT payment_id, sequence, type, status, detail, request_id, created_at FROM payment_events WHERE payment_id = $1 ORDER BY sequence
+SELECT accepted_at, payment_id, sequence, type, status, detail, request_id, created_at FROM payment_events WHERE accepted_at = $1 AND payment_id = $2 ORDER BY sequence
 `
 
-func (q *Queries) ListEvents(ctx context.Context, paymentID zeronull.UUID) ([]PaymentEvent, error) {
-	rows, err := q.db.Query(ctx, listEvents, paymentID)
+func (q *Queries) ListEvents(ctx context.Context, acceptedAt time.Time, paymentID zeronull.UUID) ([]PaymentEvent, error) {
+	rows, err := q.db.Query(ctx, listEvents, acceptedAt, paymentID)
 	if err != nil {
 		return nil, err
 	}
@@ -303,6 +310,7 @@ func (q *Queries) ListEvents(ctx context.Context, paymentID zeronull.UUID) ([]Pa
 	for rows.Next() {
 		var i PaymentEvent
 		if err := rows.Scan(
+			&i.AcceptedAt,
 			&i.PaymentID,
 			&i.Sequence,
 			&i.Type,

@@ -69,20 +69,25 @@ FROM (SELECT
 WHERE payments.id = u.id;
 
 -- name: InsertEvents :exec
-INSERT INTO payment_events (payment_id, sequence, type, status, detail, request_id, created_at)
-SELECT unnest(@payment_id::uuid[]), unnest(@sequence::integer[]), unnest(@type::text[]), unnest(@status::text[]),
-    unnest(@detail::text[]), unnest(@request_id::text[]), unnest(@created_at::timestamptz[]);
+INSERT INTO payment_events (accepted_at, payment_id, sequence, type, status, detail, request_id, created_at)
+SELECT unnest(@accepted_at::timestamptz[]), unnest(@payment_id::uuid[]), unnest(@sequence::integer[]), unnest(@type::text[]),
+    unnest(@status::text[]), unnest(@detail::text[]), unnest(@request_id::text[]), unnest(@created_at::timestamptz[]);
 
 -- name: ListEvents :many
-SELECT * FROM payment_events WHERE payment_id = $1 ORDER BY sequence;
+SELECT * FROM payment_events WHERE accepted_at = $1 AND payment_id = $2 ORDER BY sequence;
 
 -- name: InsertResponses :exec
 INSERT INTO idempotency_keys (payment_id, finished_at, status_code, body)
 SELECT unnest(@payment_id::uuid[]), unnest(@finished_at::timestamptz[]), unnest(@status_code::integer[]), unnest(@body::bytea[]);
 
+-- The limit keeps the plan to one probe of one partition for each key.
 -- name: GetResponses :many
-SELECT payment_id, status_code, body FROM idempotency_keys
-WHERE payment_id = ANY(@ids::uuid[]) AND finished_at BETWEEN @earliest::timestamptz AND @latest::timestamptz;
+SELECT stored.payment_id, stored.status_code, stored.body
+FROM (SELECT unnest(@ids::uuid[]) AS id, unnest(@finished_at::timestamptz[]) AS finished_at) AS wanted
+CROSS JOIN LATERAL (
+    SELECT k.payment_id, k.status_code, k.body FROM idempotency_keys k
+    WHERE k.finished_at = wanted.finished_at AND k.payment_id = wanted.id LIMIT 1
+) AS stored;
 
 -- name: NotifyStatus :exec
 SELECT pg_notify('payonce_status', payload) FROM unnest(@payloads::text[]) AS payload;
