@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
-	"time"
 )
 
 const steadyRate = 300
@@ -24,62 +22,73 @@ const multiply = `
 	jsonb_populate_record(m.p, jsonb_build_object(
 		'id', copies.id, 'provider_ref', 'pi_' || left(md5(copies.id::text), 24), 'created_at', copies.at)) AS copy`
 
-// level is how payonce does with a number of payments stored.
-type level struct{ p99, rate, memory float64 }
+// level is how payonce does in one round, with a number of payments stored.
+type level struct {
+	sprint
 
+	p99 float64
+}
+
+// growth keeps both sizes running, so that they can take turns.
 func (l *lab) growth(ctx context.Context) error {
-	return l.with(ctx, "split", func(s *system) error {
-		var levels []level
-		for _, stored := range []int{l.Stored, 10 * l.Stored} {
-			at, err := s.measureAt(ctx, stored)
-			if err != nil {
+	return l.with(ctx, "split", func(small *system) error {
+		return l.with(ctx, "split", func(large *system) error {
+			if err := l.compareSizes(ctx, [2]*system{small, large}); err != nil {
 				return err
 			}
-			levels = append(levels, at)
-			l.table.add(fmt.Sprintf("With %d stored", stored),
-				fmt.Sprintf("accept p99 %.1f ms at %d a second; peak %.0f a second, %.0f MB", at.p99, steadyRate, at.rate, at.memory))
-		}
-		l.table.atMost("Accept p99 at ten times the data", levels[1].p99/levels[0].p99, 1.2)
-		l.table.atLeast("Peak throughput at ten times the data", levels[1].rate/levels[0].rate, 0.8)
-		l.table.atMost("Memory at ten times the data", levels[1].memory/levels[0].memory, 1.2)
-		return s.dropUnderLoad(ctx)
+			return large.dropUnderLoad(ctx)
+		})
 	})
 }
 
-func (s *system) measureAt(ctx context.Context, stored int) (level, error) {
-	if err := s.store(ctx, stored); err != nil {
-		return level{}, err
-	}
-	// New processes, so that their peak memory belongs to this level.
-	if err := s.stopFrom(0); err != nil {
-		return level{}, err
-	}
-	for _, role := range s.roles {
-		if err := s.launch(ctx, s.lab.Binary, role); err != nil {
-			return level{}, err
+func (l *lab) compareSizes(ctx context.Context, systems [2]*system) error {
+	sizes := [2]int{l.Stored, 10 * l.Stored}
+	for i, s := range systems {
+		if err := s.store(ctx, sizes[i]); err != nil {
+			return err
 		}
 	}
+	var rounds [2][]level
+	for round := range l.Rounds {
+		for i, s := range systems {
+			at, err := s.measureLevel(ctx)
+			if err != nil {
+				return err
+			}
+			rounds[i] = append(rounds[i], at)
+			progress(fmt.Sprintf("round %d with %d stored: p99 %.1f ms, peak %.0f a second", round+1, sizes[i], at.p99, at.rate))
+		}
+	}
+	var p99, rate, memory [2]float64
+	for i, levels := range rounds {
+		p99[i] = median(levels, func(at level) float64 { return at.p99 })
+		rate[i] = median(levels, func(at level) float64 { return at.rate })
+		memory[i] = levels[len(levels)-1].peakMemory
+		l.table.add(fmt.Sprintf("With %d stored", sizes[i]), fmt.Sprintf("accept p99 %.1f ms at %d a second; peak %.0f a second, %.0f MB, %.0f bytes of WAL a charge",
+			p99[i], steadyRate, rate[i], memory[i], median(levels, func(at level) float64 { return at.wal })))
+	}
+	l.table.atMost("Accept p99 at ten times the data", p99[1]/p99[0], 1.2)
+	l.table.atLeast("Peak throughput at ten times the data", rate[1]/rate[0], 0.8)
+	l.table.atMost("Memory at ten times the data", memory[1]/memory[0], 1.2)
+	return nil
+}
+
+// measureLevel begins with a checkpoint, after which a large index costs most:
+// the first change to each page writes all of it to the WAL.
+func (s *system) measureLevel(ctx context.Context) (at level, err error) {
 	if err := s.warmUp(ctx); err != nil {
-		return level{}, err
+		return at, err
 	}
-	rounds := make([]level, s.lab.Rounds)
-	for i := range rounds {
-		latencies, err := s.steady(ctx, steadyRate, s.lab.Steady)
-		if err != nil {
-			return level{}, err
-		}
-		result, err := s.sprint(ctx, s.lab.Charges)
-		if err != nil {
-			return level{}, err
-		}
-		rounds[i] = level{quantile(latencies, 0.99), result.rate, result.peakMemory}
-		progress(fmt.Sprintf("round %d with %d stored: %+.1f", i+1, stored, rounds[i]))
+	if err := s.execute(ctx, "CHECKPOINT"); err != nil {
+		return at, err
 	}
-	return level{
-		p99:    median(rounds, func(at level) float64 { return at.p99 }),
-		rate:   median(rounds, func(at level) float64 { return at.rate }),
-		memory: rounds[len(rounds)-1].memory,
-	}, nil
+	latencies, err := s.steady(ctx, steadyRate, s.lab.Steady)
+	if err != nil {
+		return at, err
+	}
+	at.p99 = quantile(latencies, 0.99)
+	at.sprint, err = s.sprint(ctx, s.lab.Charges)
+	return at, err
 }
 
 // store brings the number of payments up to total, and lets Postgres catch up
@@ -98,82 +107,5 @@ func (s *system) store(ctx context.Context, total int) error {
 			return err
 		}
 	}
-	return s.execute(ctx, "VACUUM ANALYZE", "CHECKPOINT")
-}
-
-func (s *system) execute(ctx context.Context, statements ...string) error {
-	for _, statement := range statements {
-		if _, err := s.db.Exec(ctx, statement); err != nil {
-			return fmt.Errorf("%s: %w", statement, err)
-		}
-	}
-	return nil
-}
-
-// dropUnderLoad gives the worker an expired day as full as today, and keeps the
-// load up until the worker has dropped it by its own schedule.
-func (s *system) dropUnderLoad(ctx context.Context) error {
-	const expired = "idempotency_keys_20200101"
-	progress("filling an expired partition")
-	err := s.execute(ctx,
-		"CREATE TABLE filling (LIKE idempotency_keys INCLUDING ALL)",
-		"INSERT INTO filling SELECT payment_id, '2020-01-01 12:00Z', status_code, body FROM idempotency_keys",
-		"VACUUM filling", "CHECKPOINT",
-		`ALTER TABLE idempotency_keys ATTACH PARTITION filling FOR VALUES FROM ('2020-01-01Z') TO ('2020-01-02Z');
-		 ALTER TABLE filling RENAME TO `+expired)
-	if err != nil {
-		return err
-	}
-	var longest float64
-	// The name goes at the commit, and the files just after, so go one turn more.
-	for gone := 0; gone < 2; {
-		latencies, err := s.steady(ctx, steadyRate, 2*time.Second)
-		if err != nil {
-			return err
-		}
-		left, err := s.number(ctx, "SELECT count(to_regclass('"+expired+"'))")
-		if err != nil {
-			return err
-		}
-		if longest = max(longest, slices.Max(latencies)); left == 0 {
-			gone++
-		}
-	}
-	s.lab.table.judge("Dropping a day's key rows under that load", fmt.Sprintf("no request failed; the slowest took %.0f ms", longest), "≤ 100 ms", longest <= 100)
-	return s.settled(ctx)
-}
-
-func (l *lab) backlog(ctx context.Context) error {
-	var rates []float64
-	for _, size := range []int{l.Backlog, 10 * l.Backlog} {
-		err := l.with(ctx, "split", func(s *system) error {
-			rate, err := s.drain(ctx, size)
-			rates = append(rates, rate)
-			l.table.add(fmt.Sprintf("Draining a backlog of %d", size), fmt.Sprintf("%.0f a second", rate))
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	l.table.atLeast("The larger backlog against the smaller", rates[1]/rates[0], 0.95)
-	return nil
-}
-
-// drain accepts charges with no worker running, and then times one from its start.
-func (s *system) drain(ctx context.Context, size int) (float64, error) {
-	progress(fmt.Sprint("building a backlog of ", size))
-	if err := s.stopFrom(1); err != nil {
-		return 0, err
-	}
-	if err := s.submit(ctx, size); err != nil {
-		return 0, err
-	}
-	progress("draining it")
-	began := time.Now()
-	if err := s.launch(ctx, s.lab.Binary, "worker"); err != nil {
-		return 0, err
-	}
-	err := s.settled(ctx)
-	return float64(size) / time.Since(began).Seconds(), err
+	return s.execute(ctx, "VACUUM ANALYZE")
 }

@@ -45,6 +45,7 @@ var contenders = map[string]contender{
 type system struct {
 	contender
 	lab       *lab
+	run       int
 	db        *pgx.Conn
 	simulator *sim.Server
 	addr      string
@@ -58,8 +59,8 @@ type system struct {
 // with starts a contender, uses it, and then checks the simulator's record.
 func (l *lab) with(ctx context.Context, name string, use func(*system) error) (err error) {
 	l.runs++
-	s := &system{contender: contenders[name], lab: l}
-	database := fmt.Sprint("run_", l.runs)
+	s := &system{contender: contenders[name], lab: l, run: l.runs}
+	database := fmt.Sprint("run_", s.run)
 	admin, err := pgx.Connect(ctx, l.postgres.URL())
 	if err != nil {
 		return err
@@ -115,6 +116,14 @@ func (s *system) start(ctx context.Context, name string) (err error) {
 	if s.apiKey, err = s.command(ctx, "account", "create", "bench"); err != nil {
 		return err
 	}
+	return s.restart(ctx)
+}
+
+// restart replaces payonce's processes, if any, with new ones.
+func (s *system) restart(ctx context.Context) error {
+	if err := s.stopFrom(0); err != nil {
+		return err
+	}
 	for _, role := range s.roles {
 		if err := s.launch(ctx, s.lab.Binary, role); err != nil {
 			return err
@@ -143,7 +152,7 @@ func (s *system) launch(ctx context.Context, binary, role string) error {
 	if role != "worker" {
 		s.addr, ready = addr, addr
 	}
-	log := filepath.Join(s.lab.dir, fmt.Sprintf("%d-%s.log", s.lab.runs, strings.TrimLeft(role, "-")))
+	log := filepath.Join(s.lab.dir, fmt.Sprintf("%d-%s.log", s.run, strings.TrimLeft(role, "-")))
 	p, err := startProcess(ctx, binary, role, log, ready, append([]string{"PAYONCE_ADDR=" + addr, "PAYONCE_ADMIN_ADDR=" + adminAddr}, s.env...))
 	if p != nil {
 		s.processes = append(s.processes, p)
@@ -174,6 +183,15 @@ func (s *system) settled(ctx context.Context) error {
 func (s *system) number(ctx context.Context, query string) (n float64, err error) {
 	err = s.db.QueryRow(ctx, query).Scan(&n)
 	return n, err
+}
+
+func (s *system) execute(ctx context.Context, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := s.db.Exec(ctx, statement); err != nil {
+			return fmt.Errorf("%s: %w", statement, err)
+		}
+	}
+	return nil
 }
 
 // audit requires exactly one movement for each charge.
