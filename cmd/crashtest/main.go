@@ -32,7 +32,7 @@ type options struct {
 	Seed     uint64        `default:"1" help:"Fixes the payments and the plan of faults. Timing still differs from run to run."`
 	Size     int           `default:"2000" help:"The least number of payments."`
 	Kinds    string        `default:"all" enum:"charges,all" help:"charges, or all six kinds."`
-	Faults   int           `placeholder:"N" help:"The least number of faults of processes and the database, and provider outages. There is always one of each type, and one for every 500 payments."`
+	Faults   int           `placeholder:"N" help:"The least number of faults of processes and the database. There is always one of each type, and one for every 500 payments."`
 	Binary   string        `type:"existingfile" placeholder:"FILE" help:"The payonce to test, in place of one built from this module."`
 	Patience time.Duration `default:"60s" help:"How long nothing may finish before the run counts as stalled."`
 	Keep     bool          `help:"Keep the logs of a clean run too."`

@@ -31,7 +31,7 @@ func tally[K ~string](counts map[K]int) string {
 }
 
 func printFaults(out io.Writer, c *cluster) {
-	fmt.Fprintf(out, "\nFaults: %d of processes, the database and the provider\n", c.journal.faultCount())
+	fmt.Fprintf(out, "\nFaults: %d of processes and the database\n", c.journal.faultCount())
 	for _, name := range slices.Sorted(maps.Keys(c.journal.faults)) {
 		fmt.Fprintf(out, "  %-26s %d\n", name, c.journal.faults[name])
 	}
