@@ -2,12 +2,14 @@
 package migrations
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"embed"
 	"errors"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -61,10 +63,18 @@ func Check(ctx context.Context, databaseURL string) error {
 	})
 }
 
-const versionTable = "payonce_migrations"
+const (
+	versionTable   = "payonce_migrations"
+	connectTimeout = 5 * time.Second
+)
 
 func withProvider(ctx context.Context, databaseURL string, use func(*goose.Provider, *pgxpool.Pool) error) error {
-	pool, err := pgxpool.New(ctx, databaseURL)
+	config, err := pgxpool.ParseConfig(databaseURL)
+	if err != nil {
+		return err
+	}
+	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, connectTimeout)
+	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return err
 	}

@@ -2,9 +2,11 @@ package migrations_test
 
 import (
 	"context"
+	"net"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
@@ -50,6 +52,18 @@ func TestCheckRefusesAnEmptyDatabaseAndWritesNothing(t *testing.T) {
 	require.ErrorIs(t, err, migrations.ErrPending)
 	assert.ErrorContains(t, err, "payonce migrate")
 	assert.Zero(t, query(t, url, "SELECT count(*) FROM pg_tables WHERE schemaname = 'public'"))
+}
+
+func TestCheckGivesUpOnADatabaseThatNeverAnswers(t *testing.T) {
+	t.Parallel()
+	silent, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer silent.Close()
+
+	err = migrations.Check(t.Context(), "postgres://payonce@"+silent.Addr().String()+"/payonce?sslmode=disable")
+
+	var unreachable *pgconn.ConnectError
+	assert.ErrorAs(t, err, &unreachable)
 }
 
 func TestCheckRefusesAnOlderSchema(t *testing.T) {
