@@ -723,7 +723,7 @@ components:
         nextAction: {$ref: "#/components/schemas/NextAction"}
         failure: {$ref: "#/components/schemas/Failure"}
         createdAt: {type: string, format: date-time}
-        updatedAt: {type: string, format: date-time, description: When the status last changed.}
+        updatedAt: {type: string, format: date-time, description: "When the status last changed, or an operator asked to fail a capture or cancellation."}
     NextAction:
       type: object
       description: Present while the status is `requires_action`, if the provider gave a page.

@@ -124,6 +124,9 @@ func (s clientSettings) conclude(term terminal, p *client.Payment, err error) er
 	code, advice := 1, ""
 	if failed, ok := errors.AsType[*client.FailedError](err); ok {
 		p, code, advice = failed.Payment, exitPaymentFailed, "To try again, use a new key."
+		if p.Failure.Code == "operator_resolved" {
+			advice = "Ask the operator before you try again under a new key."
+		}
 	} else if action, ok := errors.AsType[*client.ActionError](err); ok {
 		p, code, advice = action.Payment, exitPaymentOpen, "Once they have been to the link, run: "+followCommand(action.Payment)
 	} else if _, ok := errors.AsType[*client.KeyUsedError](err); ok {

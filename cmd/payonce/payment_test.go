@@ -121,6 +121,21 @@ func TestPaymentExitCodes(t *testing.T) {
 	assert.Equal(t, 1, s.Simulator.MovementCount())
 }
 
+func TestAnOperatorsVerdictNeverInvitesANewKey(t *testing.T) {
+	t.Parallel()
+	resolved := payment.Payment{Status: payment.Failed, Failure: payment.OperatorFailure()}
+	resolved.Kind = payment.Charge
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(resolved.JSON()) }))
+	t.Cleanup(server.Close)
+
+	_, advice := cashier{t, server.URL, "key"}.expect(exitPaymentFailed, "charge get "+resolved.PublicID())
+
+	for _, text := range []string{advice, string(resolved.FinalResponse().Body)} {
+		assert.Regexp(t, "Ask (the operator|them) before", text)
+		assert.NotContains(t, text, "use a new")
+	}
+}
+
 func TestPaymentCommandsNameTheCauseOfBadInput(t *testing.T) {
 	t.Parallel()
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request was sent") }))

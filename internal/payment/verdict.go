@@ -2,13 +2,9 @@ package payment
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"time"
 )
-
-// ErrVerdictRefused wraps the reason why an operator may not resolve a payment.
-var ErrVerdictRefused = errors.New("cannot resolve this payment")
 
 // MaxKeyWindow leaves an hour of the 24 for which Stripe keeps a key.
 const MaxKeyWindow = 23 * time.Hour
@@ -28,12 +24,12 @@ func (p *Payment) RequestVerdict(verdict Status, keyWindow time.Duration, now ti
 	allowedAt := p.SentAt.Add(keyWindow)
 	switch {
 	case verdict != Succeeded && verdict != Failed:
-		return fmt.Errorf("%w: a verdict is %s or %s", ErrVerdictRefused, Succeeded, Failed)
+		return fmt.Errorf("cannot resolve this payment: a verdict is %s or %s", Succeeded, Failed)
 	case p.Status != Unknown:
-		return fmt.Errorf("%w: it is %s, not %s", ErrVerdictRefused, p.Status, Unknown)
+		return fmt.Errorf("cannot resolve this payment: it is %s, not %s", p.Status, Unknown)
 	case verdict == Failed && p.Kind.Rules().Protocol != OwnIntent && now.Before(allowedAt):
-		return fmt.Errorf("%w as failed before %s: until then the provider may still carry it out",
-			ErrVerdictRefused, allowedAt.UTC().Format(time.RFC3339))
+		return fmt.Errorf("cannot resolve this payment as failed before %s: until then the provider may still carry it out",
+			allowedAt.UTC().Format(time.RFC3339))
 	}
 	if verdict == Failed && p.Verdict != Failed && p.Kind.Rules().Protocol == ChargeIntent {
 		p.UpdatedAt = now // Its resends stop here, and VerdictDue counts from that.

@@ -1,7 +1,6 @@
 package payment
 
 import (
-	"net/http"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -77,61 +76,3 @@ func (p *Payment) View() *View {
 
 // JSON is the payment's body in the API.
 func (p *Payment) JSON() []byte { return append(mustMarshal(p.View()), '\n') }
-
-// Problem is the body of an error, as in RFC 9457.
-type Problem struct {
-	Title  string `json:"title"`
-	Status int    `json:"status"`
-	Code   string `json:"code"`
-	// Detail says what to do next.
-	Detail string       `json:"detail"`
-	Errors []FieldError `json:"errors,omitzero"`
-	// Fields names what differs from the key's first request.
-	Fields    []string `json:"fields,omitzero"`
-	StatusURL string   `json:"statusUrl,omitzero"`
-	Payment   *View    `json:"payment,omitzero"`
-}
-
-// FieldError is one fault in a request.
-type FieldError struct {
-	Field   string `json:"field"`
-	Message string `json:"message"`
-}
-
-// NewProblem returns a problem with its title filled in.
-func NewProblem(status int, code, detail string) *Problem {
-	return &Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: detail}
-}
-
-// About attaches the payment that the problem concerns.
-func (e *Problem) About(p *Payment) *Problem {
-	e.StatusURL, e.Payment = p.StatusURL(), p.View()
-	return e
-}
-
-func (e *Problem) Error() string { return e.Code + ": " + e.Detail }
-
-// JSON is the problem's body in the API.
-func (e *Problem) JSON() []byte { return append(mustMarshal(e), '\n') }
-
-// Response is what a finished key replays.
-type Response struct {
-	Status int
-	Body   []byte
-}
-
-// FinalResponse is the response to freeze when the payment's key finishes.
-func (p *Payment) FinalResponse() Response {
-	if !p.Status.Void() {
-		return Response{Status: http.StatusCreated, Body: p.JSON()}
-	}
-	code, detail := "payment_failed", "The payment failed and no money moved."
-	switch {
-	case p.Status == Canceled:
-		code, detail = "payment_canceled", "The payment was canceled and no money moved."
-	case p.Kind == Cancellation:
-		detail = "The cancellation failed, so the charge may have been paid: read it."
-	}
-	problem := NewProblem(http.StatusPaymentRequired, code, detail+" To try again, use a new idempotency key.")
-	return Response{Status: problem.Status, Body: problem.About(p).JSON()}
-}
