@@ -159,7 +159,6 @@ linters:
           list-mode: lax
           files: ["!$test", "${base-path}/cmd/crashtest/*.go", "${base-path}/cmd/crashtest/**/*.go"]
           allow:
-            - github.com/payonce/payonce/api/client
             - github.com/payonce/payonce/cmd/crashtest
             - github.com/payonce/payonce/internal/localpg
             - github.com/payonce/payonce/provider/sim
@@ -169,7 +168,7 @@ linters:
               desc: the crash test judges the product from outside
         echo:
           list-mode: lax
-          files: ["!$test", "!${base-path}/api/*.go", "!${base-path}/api/console/*.go"]
+          files: ["!$test", "!${base-path}/api/*.go"]
           deny:
             - pkg: github.com/labstack/echo
               desc: Echo stays inside the API

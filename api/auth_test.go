@@ -39,7 +39,7 @@ func TestEveryEndpointNeedsAValidKey(t *testing.T) {
 	}
 	assert.Equal(t, http.StatusOK, anonymous.Get(charges, "Authorization", "bearer  "+s.APIKey).Status)
 	assert.NotContains(t, s.Log.String(), s.APIKey)
-	assert.Zero(t, countRows(t, openDatabase(t, s), "api_keys k WHERE strpos(k::text, '"+s.APIKey+"') > 0"))
+	assert.Zero(t, countRows(t, s.Session(), "api_keys k WHERE strpos(k::text, '"+s.APIKey+"') > 0"))
 }
 
 func TestScopesGuardSubmittingAndNotReading(t *testing.T) {

@@ -178,7 +178,7 @@ func TestSameBodyUnderTwoKeysChargesTwice(t *testing.T) {
 func TestFailedJobInsertClaimsNoKey(t *testing.T) {
 	t.Parallel()
 	s, a := harness.Start(t, harness.Options{})
-	conn := openDatabase(t, s)
+	conn := s.Session()
 	execSQL(t, conn, "ALTER TABLE river_job ADD CONSTRAINT broken CHECK (kind <> 'payment')")
 
 	assertProblem(t, a.Post(charges, "key", declinedCharge), http.StatusInternalServerError, "internal")
@@ -210,7 +210,7 @@ func TestFinishedKeyExpiresAndNeverChargesAgain(t *testing.T) {
 
 	skipAhead(t, s, 48*time.Hour)
 	require.NoError(t, s.Store.DropKeyPartitions(t.Context(), s.KeyRetention))
-	require.Zero(t, countRows(t, openDatabase(t, s), "idempotency_keys"))
+	require.Zero(t, countRows(t, s.Session(), "idempotency_keys"))
 	assertExpired()
 
 	s.KeyRetention = 365 * 24 * time.Hour // A longer retention cannot bring the row back.

@@ -169,14 +169,6 @@ func statusesOf(t *testing.T, a *harness.API, p payment.View) []payment.Status {
 	return statuses
 }
 
-func openDatabase(t *testing.T, s *harness.System) *pgx.Conn {
-	t.Helper()
-	conn, err := pgx.Connect(t.Context(), s.DatabaseURL)
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = conn.Close(context.Background()) })
-	return conn
-}
-
 func execSQL(t *testing.T, conn *pgx.Conn, sql string) {
 	t.Helper()
 	_, err := conn.Exec(t.Context(), sql)

@@ -35,7 +35,7 @@ func TestRefusedRequestClaimsNothing(t *testing.T) {
 		assert.NotContains(t, answer.Body, card)
 	}
 	assert.NotContains(t, s.Log.String(), card)
-	assert.Zero(t, countRows(t, openDatabase(t, s), "payments"))
+	assert.Zero(t, countRows(t, s.Session(), "payments"))
 
 	a.Settle(charges, "key", padTo(bodyLimit, plainCharge), payment.Succeeded)
 	assertMoved(t, s, "charge 4200 usd")

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"runtime/debug"
 	"strconv"
-	"sync"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -73,17 +72,4 @@ func (s *Server) recovering(c echo.Context, next echo.HandlerFunc) (err error) {
 		}
 	}()
 	return next(c)
-}
-
-// places bounds the requests in flight.
-type places chan struct{}
-
-// take claims a place, or refuses at once.
-func (p places) take() (leave func(), err error) {
-	select {
-	case p <- struct{}{}:
-		return sync.OnceFunc(func() { <-p }), nil
-	default:
-		return nil, errOverloaded
-	}
 }

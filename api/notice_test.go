@@ -135,14 +135,14 @@ func TestUnrelatedAndWrongModeEventsAreOnlyAcknowledged(t *testing.T) {
 
 	awaitRest(t, s, payout)
 	assert.Zero(t, s.Simulator.Counts(sim.ReadPayout).Calls)
-	assert.Equal(t, 6, countRows(t, openDatabase(t, s), "provider_notices"))
+	assert.Equal(t, 6, countRows(t, s.Session(), "provider_notices"))
 	assertMoved(t, s, "payout 900 usd")
 }
 
 func TestEventIsAcknowledgedOnlyIfSignedAndStored(t *testing.T) {
 	t.Parallel()
 	s := harness.New(t, harness.Options{})
-	a, conn := s.StartAPI(), openDatabase(t, s)
+	a, conn := s.StartAPI(), s.Session()
 	event := stripeEvent("evt_1", "payout.failed", payment.View{ProviderReference: "po_1"})
 
 	for _, signature := range []string{

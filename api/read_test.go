@@ -61,7 +61,7 @@ func TestListPagesNewestFirst(t *testing.T) {
 	assert.Equal(t, want, listKeys(t, a, "limit=4"))
 	assert.Equal(t, want, listKeys(t, a, "limit=7&reference=run"))
 
-	execSQL(t, openDatabase(t, s), "UPDATE payments SET created_at = now()")
+	execSQL(t, s.Session(), "UPDATE payments SET created_at = now()")
 	assert.ElementsMatch(t, want, listKeys(t, a, "limit=4"), "payments of one instant are each listed once")
 	assert.ElementsMatch(t, want, listKeys(t, a, "limit=4&reference=run"))
 }

@@ -88,7 +88,7 @@ func TestWaitEndsForAChallengeAndResumesAfterIt(t *testing.T) {
 	require.NotNil(t, first.Payment.NextAction)
 
 	// With the next poll an hour away, only the waiting GET can have it rechecked.
-	conn := openDatabase(t, s)
+	conn := s.Session()
 	waitFor(t, "the poll to be put off", func() bool {
 		changed, err := conn.Exec(t.Context(), "UPDATE payments SET due_at = now() + interval '1 hour' WHERE NOT queued")
 		return err == nil && changed.RowsAffected() == 1
@@ -102,7 +102,7 @@ func TestWaitEndsForAChallengeAndResumesAfterIt(t *testing.T) {
 func TestWaiterNoticesAChangeThatWasNeverAnnounced(t *testing.T) {
 	t.Parallel()
 	s := harness.New(t, harness.Options{})
-	a, conn := s.StartAPI(), openDatabase(t, s)
+	a, conn := s.StartAPI(), s.Session()
 	answer := inBackground(func() harness.Answer { return a.Post(charges, "key", plainCharge, longWait...) })
 	waitFor(t, "the charge to be accepted", func() bool { return countRows(t, conn, "payments") == 1 })
 
@@ -148,7 +148,7 @@ func TestThousandsOfWaitersHoldNoPlaceAndNoConnection(t *testing.T) {
 	}
 
 	payout := server.client.Settle(payouts, "payout", plainPayout, payment.Pending)
-	assert.Less(t, countRows(t, openDatabase(t, s), "pg_stat_activity WHERE datname = current_database()"), 20)
+	assert.Less(t, countRows(t, s.Session(), "pg_stat_activity WHERE datname = current_database()"), 20)
 
 	s.StartWorker()
 	for range crowd {
