@@ -2,8 +2,6 @@
 // that they name are the truth, and nothing secret reaches River's table.
 package jobs
 
-import "github.com/riverqueue/river"
-
 // The queues of payment jobs. Each has its own slots in a worker, so none can
 // crowd out another.
 const (
@@ -19,8 +17,8 @@ const (
 // Within a queue, River takes the lower priority first.
 const (
 	// PriorityResumed puts work that was taken over ahead of the backlog.
-	PriorityResumed = 1
-	priorityUsual   = 2
+	PriorityResumed int16 = 1
+	PriorityUsual   int16 = 2
 )
 
 // Payment reminds a worker to take a payment's next step.
@@ -29,11 +27,5 @@ type Payment struct {
 	ID string `json:"id"`
 }
 
-// Kind implements [river.JobArgs].
+// Kind is the name by which River knows the job.
 func (Payment) Kind() string { return "payment" }
-
-// InsertOpts gives a job one attempt. The payment's row schedules retries, so
-// they never run out and do not wait on River's leader.
-func (Payment) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{MaxAttempts: 1, Priority: priorityUsual}
-}

@@ -96,7 +96,9 @@ CREATE TABLE payments (
     CONSTRAINT open_payments_are_due CHECK (finished_at IS NOT NULL OR due_at IS NOT NULL)
 ) WITH (
     -- Dead rows follow traffic, not size, and slow the sweep while they last.
-    autovacuum_vacuum_scale_factor = 0.02
+    autovacuum_vacuum_scale_factor = 0.02,
+    -- Giving empty pages back would lock out every request for a moment.
+    vacuum_truncate = false
 );
 
 -- Holds only unfinished work, so the sweep's cost does not grow with history.
@@ -167,3 +169,4 @@ DROP INDEX river_job_args_index;
 DROP INDEX river_job_metadata_index;
 CREATE INDEX river_job_live_payment ON river_job (((args ->> 'id') COLLATE "C"))
     WHERE kind = 'payment' AND finalized_at IS NULL;
+ALTER TABLE river_job SET (vacuum_truncate = false);

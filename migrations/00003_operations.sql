@@ -87,7 +87,7 @@ CREATE TABLE operator_actions (
     created_at timestamptz NOT NULL
 );
 CREATE INDEX operator_actions_by_payment ON operator_actions (payment_id, id) WHERE payment_id IS NOT NULL;
-CREATE INDEX operator_actions_pauses ON operator_actions (id) WHERE control = 'pause';
+CREATE INDEX operator_actions_pauses ON operator_actions (id) WHERE control IN ('pause', 'resume');
 
 -- The last day's finished payments, for the charts. Each process has rows of
 -- its own, so that workers never wait on each other.

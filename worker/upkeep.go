@@ -3,13 +3,8 @@ package worker
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"sync"
 	"time"
-
-	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/rivertype"
 
 	"github.com/payonce/payonce/internal/store"
 )
@@ -33,6 +28,7 @@ func (w *Worker) upkeep(ctx context.Context) {
 	every(200*time.Millisecond, "queue due payments", w.store.QueueDue)
 	every(store.HeartbeatInterval, "take over abandoned jobs", w.takeOver)
 	every(time.Second, "look for stranded payments", func(ctx context.Context) error { return w.rescue(ctx, &cursor) })
+	every(time.Second, "vacuum the job table", w.vacuum)
 	every(10*time.Second, "add key partitions", w.store.AddKeyPartitions)
 	every(time.Minute, "prune", w.prune)
 	every(time.Minute, "reconcile", w.reconcileIfDue)
@@ -57,6 +53,13 @@ func (w *Worker) rescue(ctx context.Context, cursor *store.SweepCursor) error {
 	return err
 }
 
+// vacuum rests in proportion to its work, which grows with the backlog.
+func (w *Worker) vacuum(ctx context.Context) error {
+	began := time.Now()
+	err := w.store.VacuumJobs(ctx)
+	return errors.Join(err, w.sleep(ctx, 20*time.Since(began)))
+}
+
 func (w *Worker) prune(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
 	defer cancel()
@@ -72,38 +75,4 @@ func (w *Worker) checkClock(ctx context.Context) error {
 		w.log.ErrorContext(ctx, "this machine's clock differs from the database's; nothing is sent until it is fixed", "skew", skew)
 	}
 	return nil
-}
-
-// activeJobs is River middleware that knows which jobs this process is running.
-type activeJobs struct {
-	river.MiddlewareDefaults
-
-	mu sync.Mutex
-	// ended is zero for a job that is running.
-	ended map[int64]time.Time
-}
-
-// completionLag is how long River may take to mark a job that has ended.
-const completionLag = 2 * time.Second
-
-func (a *activeJobs) Work(ctx context.Context, job *rivertype.JobRow, work func(context.Context) error) error {
-	a.set(job.ID, time.Time{})
-	defer func() { a.set(job.ID, time.Now()) }()
-	return work(ctx)
-}
-
-func (a *activeJobs) set(id int64, ended time.Time) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.ended == nil {
-		a.ended = map[int64]time.Time{}
-	}
-	a.ended[id] = ended
-}
-
-func (a *activeJobs) list() []int64 {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	maps.DeleteFunc(a.ended, func(_ int64, ended time.Time) bool { return !ended.IsZero() && time.Since(ended) > completionLag })
-	return slices.Collect(maps.Keys(a.ended))
 }

@@ -67,6 +67,11 @@ func TestPauseStatusAndResume(t *testing.T) {
 	assert.Regexp(t, `Sending +on\n`, status)
 	assert.Regexp(t, `Last hour +1 succeeded, 0 failed`, status)
 	assert.Regexp(t, `\S+@\S+ resumed sending: "fixed"`, status)
+
+	s.RunSQL("UPDATE deployment SET paused = true")
+	status = operate(t, env, 0, "status")
+	assert.Contains(t, status, "PAUSED")
+	assert.NotContains(t, status, "PAUSED by oncall", "that pause was lifted")
 }
 
 func TestRecheckResolveAndDismiss(t *testing.T) {

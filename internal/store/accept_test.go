@@ -154,7 +154,7 @@ func TestSchemaKeepsTheMoneyRulesByItself(t *testing.T) {
 	s.paidCharge()
 	s.accept("second", chargeRequest(1))
 	s.accept("third", chargeRequest(1))
-	conn := s.connect()
+	conn := s.Session()
 
 	const paid = " WHERE idempotency_key = 'charge'"
 	for sql, constraint := range map[string]string{

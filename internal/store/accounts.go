@@ -88,11 +88,7 @@ func (s *Store) APIKeys(ctx context.Context, accountName string) ([]APIKey, erro
 
 // RevokeAPIKey ends a key, or returns [ErrNotFound].
 func (s *Store) RevokeAPIKey(ctx context.Context, idOrKey string) error {
-	revoked, err := s.queries.RevokeAPIKey(ctx, idOrKey, hashSecret(idOrKey))
-	if err == nil && revoked == 0 {
-		return ErrNotFound
-	}
-	return err
+	return oneRow(s.queries.RevokeAPIKey(ctx, idOrKey, hashSecret(idOrKey)))
 }
 
 // Authenticate returns the account of a key that works, or [ErrNotFound].
@@ -113,4 +109,14 @@ func accountFromRow(row db.Account) Account {
 		account.Scopes = append(account.Scopes, payment.Scope(scope))
 	}
 	return account
+}
+
+// AccountNames returns the name of every account.
+func (s *Store) AccountNames(ctx context.Context) (map[payment.AccountID]string, error) {
+	rows, err := s.queries.ListAccountNames(ctx)
+	names := make(map[payment.AccountID]string, len(rows))
+	for _, row := range rows {
+		names[payment.AccountID(row.ID)] = row.Name
+	}
+	return names, err
 }

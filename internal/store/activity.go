@@ -79,11 +79,12 @@ func (s *Store) recordActivity(ctx context.Context, b *book) error {
 	if tally.Finished() == 0 {
 		return nil
 	}
-	total, err := b.queries.AddActivity(ctx, db.AddActivityParams{
-		Minute: b.now.Truncate(time.Minute), ProcessID: s.processID,
+	minute := b.now.Truncate(time.Minute)
+	err := b.queries.AddActivity(ctx, db.AddActivityParams{
+		Minute: minute, ProcessID: s.processID,
 		Succeeded: tally.Succeeded, Failed: tally.Failed, Canceled: tally.Canceled, SettleTimes: tally.settleTimes[:],
 	})
-	if newRow := total == tally.Finished(); err != nil || !newRow {
+	if err != nil || s.activityAged.Swap(minute.Unix()) == minute.Unix() {
 		return err
 	}
 	return s.ageActivity(ctx, b)
@@ -96,7 +97,7 @@ func (s *Store) ageActivity(ctx context.Context, b *book) error {
 		return err
 	}
 	for _, row := range old {
-		if _, err := b.queries.AddActivity(ctx, db.AddActivityParams{
+		if err := b.queries.AddActivity(ctx, db.AddActivityParams{
 			Minute: row.Minute.Truncate(coarseStep), ProcessID: s.processID + "/coarse",
 			Succeeded: row.Succeeded, Failed: row.Failed, Canceled: row.Canceled, SettleTimes: row.SettleTimes,
 		}); err != nil {

@@ -31,6 +31,8 @@ type batcher[In, Out any] struct {
 	mu       sync.Mutex
 	waiting  []*call[In, Out]
 	draining bool
+	// crowded says that the last batch was shared. Only the drain uses it.
+	crowded bool
 }
 
 type call[In, Out any] struct {
@@ -73,15 +75,22 @@ func (b *batcher[In, Out]) submit(ctx context.Context, in In) <-chan result[Out]
 }
 
 func (b *batcher[In, Out]) drain(ctx context.Context) {
-	for calls := b.take(); len(calls) > 0; calls = b.take() {
+	for {
+		if b.crowded {
+			// The callers that are ready to run can join in, at no cost in time.
+			runtime.Gosched()
+		}
+		calls := b.take()
+		if len(calls) == 0 {
+			return
+		}
+		b.crowded = len(calls) > 1
 		b.flush(ctx, calls)
 	}
 }
 
 // take returns the next batch, and ends the drain if there is none.
 func (b *batcher[In, Out]) take() []*call[In, Out] {
-	// On a busy machine this lets the callers that are ready to run join in.
-	runtime.Gosched()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.waiting = slices.DeleteFunc(b.waiting, func(c *call[In, Out]) bool {

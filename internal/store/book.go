@@ -3,38 +3,34 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
-	"github.com/riverqueue/river"
 
 	"github.com/payonce/payonce/internal/payment"
 	"github.com/payonce/payonce/internal/store/db"
 	"github.com/payonce/payonce/jobs"
 )
 
-// FindingVerdictOverridden is raised when the provider contradicts an operator.
-const FindingVerdictOverridden = "verdict_overridden"
+// findingVerdictOverridden is raised when the provider contradicts an operator.
+const findingVerdictOverridden = "verdict_overridden"
 
 // book is one transaction's view of the payments that it has locked. The items
 // of a batch change it one after another, each seeing those before it, and all
 // that follows from their changes is written together.
 type book struct {
-	tx      pgx.Tx
 	queries *db.Queries
 	now     time.Time
 
 	locked map[payment.ID]result[payment.Payment]
 	dirty  []payment.ID
 
-	created   []db.InsertPaymentsParams
+	created   db.InsertPaymentsParams
 	events    db.InsertEventsParams
 	responses db.InsertResponsesParams
 	findings  []db.RaiseFindingParams
-	jobs      []river.InsertManyParams
+	jobs      newJobs
 	// doneJobs are those whose payments have been released.
 	doneJobs []int64
 	// changes holds each payment as it was just after a change of status.
@@ -44,15 +40,16 @@ type book struct {
 // withBook runs fn and writes its book, in one transaction.
 func (s *Store) withBook(ctx context.Context, fn func(*book) error) error {
 	var b *book
-	err := s.inTx(ctx, func(tx pgx.Tx, queries *db.Queries) error {
-		b = &book{tx: tx, queries: queries, now: s.Now(), locked: map[payment.ID]result[payment.Payment]{}}
+	err := s.inPipeline(ctx, func(queries *db.Queries) error {
+		b = &book{queries: queries, now: s.Now(), locked: map[payment.ID]result[payment.Payment]{}}
 		if err := fn(b); err != nil {
 			return err
 		}
-		return s.write(ctx, b)
+		return b.write(ctx)
 	})
 	if err == nil {
 		s.count(b.changes)
+		s.endedJobs.Add(int64(len(b.doneJobs)))
 	}
 	return err
 }
@@ -96,12 +93,10 @@ func (b *book) get(id payment.ID) (*payment.Payment, error) {
 
 // add enters a new payment and its first job.
 func (b *book) add(p *payment.Payment) error {
-	row, err := insertRow(p)
-	if err != nil {
-		return fmt.Errorf("%w: %w", errDefect, err)
+	if err := appendPayment(&b.created, p); err != nil {
+		return err
 	}
-	b.created = append(b.created, row)
-	b.jobs = append(b.jobs, paymentJob(p.ID, row.Queue))
+	b.jobs.add(p.ID, queueFor(p), jobs.PriorityUsual)
 	return nil
 }
 
@@ -112,7 +107,7 @@ func (b *book) put(p *payment.Payment) {
 		appendEvent(&b.events, p, event)
 		if event.Type == payment.EventVerdictOverridden {
 			b.findings = append(b.findings, db.RaiseFindingParams{
-				Type: FindingVerdictOverridden, PaymentID: zeronull.UUID(p.ID), ProviderRef: p.ProviderRef, Detail: event.Detail,
+				Type: findingVerdictOverridden, PaymentID: zeronull.UUID(p.ID), ProviderRef: p.ProviderRef, Detail: event.Detail,
 			})
 		}
 	}
@@ -123,7 +118,7 @@ func (b *book) put(p *payment.Payment) {
 		appendResponse(&b.responses, p)
 	}
 	if p.Queued && (!before.Queued || !p.DueAt.Equal(before.DueAt)) {
-		b.jobs = append(b.jobs, paymentJob(p.ID, queueFor(p)))
+		b.jobs.add(p.ID, queueFor(p), jobs.PriorityUsual)
 	}
 	p.NewEvents = nil
 	b.locked[p.ID] = result[payment.Payment]{value: *p}
@@ -132,61 +127,34 @@ func (b *book) put(p *payment.Payment) {
 	}
 }
 
-func (s *Store) write(ctx context.Context, b *book) error {
-	if err := copyRows(ctx, b.queries.InsertPayments, b.created); err != nil {
-		return fmt.Errorf("insert payments: %w", err)
-	}
-	if err := pipeline(ctx, b.tx, func(queries *db.Queries) error { return b.writeChanges(ctx, queries) }); err != nil {
-		return fmt.Errorf("write changes: %w", err)
-	}
+// write asks for the webhook endpoints first, so that all the writes travel
+// with the commit.
+func (b *book) write(ctx context.Context) error {
 	if err := publish(ctx, b.queries, b.changes, b.now); err != nil {
-		return fmt.Errorf("queue webhooks: %w", err)
+		return err
 	}
-	return s.insertJobs(ctx, b.tx, b.jobs)
-}
-
-func (b *book) writeChanges(ctx context.Context, queries *db.Queries) error {
 	var errs []error
+	if len(b.created.ID) > 0 {
+		errs = append(errs, b.queries.InsertPayments(ctx, b.created))
+	}
 	if len(b.dirty) > 0 {
 		var update db.UpdatePaymentsParams
 		for _, id := range b.dirty {
 			appendUpdate(&update, new(b.locked[id].value))
 		}
-		errs = append(errs, queries.UpdatePayments(ctx, update))
+		errs = append(errs, b.queries.UpdatePayments(ctx, update))
 	}
 	if len(b.events.PaymentID) > 0 {
-		errs = append(errs, queries.InsertEvents(ctx, b.events))
+		errs = append(errs, b.queries.InsertEvents(ctx, b.events))
 	}
 	if len(b.responses.PaymentID) > 0 {
-		errs = append(errs, queries.InsertResponses(ctx, b.responses))
+		errs = append(errs, b.queries.InsertResponses(ctx, b.responses))
 	}
 	if len(b.doneJobs) > 0 {
-		errs = append(errs, queries.DeleteJobs(ctx, b.doneJobs))
+		errs = append(errs, b.queries.DeleteJobs(ctx, b.doneJobs))
 	}
 	for _, finding := range b.findings {
-		errs = append(errs, queries.RaiseFinding(ctx, finding))
+		errs = append(errs, b.queries.RaiseFinding(ctx, finding))
 	}
-	return errors.Join(append(errs, announce(ctx, queries, b.changes))...)
-}
-
-func copyRows[Row any](ctx context.Context, insert func(context.Context, []Row) (int64, error), rows []Row) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	_, err := insert(ctx, rows)
-	return err
-}
-
-func (s *Store) insertJobs(ctx context.Context, tx pgx.Tx, batch []river.InsertManyParams) error {
-	if len(batch) == 0 {
-		return nil
-	}
-	if _, err := s.river.InsertManyFastTx(ctx, tx, batch); err != nil {
-		return fmt.Errorf("insert jobs: %w", err)
-	}
-	return nil
-}
-
-func paymentJob(id payment.ID, queue string) river.InsertManyParams {
-	return river.InsertManyParams{Args: jobs.Payment{ID: id.String()}, InsertOpts: &river.InsertOpts{Queue: queue}}
+	return errors.Join(append(errs, b.jobs.insert(ctx, b.queries), announce(ctx, b.queries, b.changes))...)
 }

@@ -37,14 +37,6 @@ func (statementDeadline) TraceQueryEnd(ctx context.Context, _ *pgx.Conn, _ pgx.T
 	endDeadline(ctx)
 }
 
-func (statementDeadline) TraceCopyFromStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceCopyFromStartData) context.Context {
-	return startDeadline(ctx)
-}
-
-func (statementDeadline) TraceCopyFromEnd(ctx context.Context, _ *pgx.Conn, _ pgx.TraceCopyFromEndData) {
-	endDeadline(ctx)
-}
-
 func (statementDeadline) TraceBatchStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceBatchStartData) context.Context {
 	return startDeadline(ctx)
 }

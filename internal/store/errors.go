@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
@@ -35,4 +36,20 @@ func Unavailable(err error) bool {
 	return slices.ContainsFunc([]string{"08", "25", "28", "3D", "40", "53", "55", "57", "58"}, func(class string) bool {
 		return strings.HasPrefix(refusal.Code, class)
 	})
+}
+
+// notFound turns pgx's error for no rows into ours.
+func notFound(err error) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return ErrNotFound
+	}
+	return err
+}
+
+// oneRow turns a statement that changed nothing into [ErrNotFound].
+func oneRow(affected int64, err error) error {
+	if err == nil && affected == 0 {
+		return ErrNotFound
+	}
+	return err
 }

@@ -9,6 +9,9 @@ import (
 // ErrBusy is the answer, within a batch, for an item that will be tried again.
 var ErrBusy = errBusy
 
+// VacuumAfter is how many ended jobs bring on a vacuum.
+const VacuumAfter = vacuumAfter
+
 // AcceptTogether runs payments as one batch, as if they had arrived together.
 func (s *Store) AcceptTogether(ctx context.Context, batch ...payment.Payment) ([]Accepted, []error) {
 	calls := make([]*call[payment.Payment, Accepted], len(batch))

@@ -64,11 +64,3 @@ func (s *Store) listByKey(ctx context.Context, f Filter) ([]payment.Payment, err
 	}
 	return []payment.Payment{p}, nil
 }
-
-func texts[S ~string](values []S) []string {
-	out := make([]string, len(values))
-	for i, value := range values {
-		out[i] = string(value)
-	}
-	return out
-}

@@ -73,19 +73,3 @@ func (s *Store) SignOut(ctx context.Context, token string) error {
 func operatorFromRow(row db.Operator) Operator {
 	return Operator{Name: row.Name, ReadOnly: row.ReadOnly, CreatedAt: row.CreatedAt, RevokedAt: time.Time(row.RevokedAt)}
 }
-
-// oneRow turns a statement that changed nothing into [ErrNotFound].
-func oneRow(affected int64, err error) error {
-	if err == nil && affected == 0 {
-		return ErrNotFound
-	}
-	return err
-}
-
-func convert[Row, T any](rows []Row, from func(Row) T) []T {
-	out := make([]T, len(rows))
-	for i, row := range rows {
-		out[i] = from(row)
-	}
-	return out
-}

@@ -90,13 +90,3 @@ func paged[T any](ctx context.Context, next func(ctx context.Context, last *T) (
 		}
 	}
 }
-
-// AccountNames returns the name of every account.
-func (s *Store) AccountNames(ctx context.Context) (map[payment.AccountID]string, error) {
-	rows, err := s.queries.ListAccountNames(ctx)
-	names := make(map[payment.AccountID]string, len(rows))
-	for _, row := range rows {
-		names[payment.AccountID(row.ID)] = row.Name
-	}
-	return names, err
-}

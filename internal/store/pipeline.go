@@ -9,22 +9,87 @@ import (
 	"github.com/payonce/payonce/internal/store/db"
 )
 
-// pipeline sends the statements that queue issues in one round trip. They must
-// all be of sqlc's kind :exec, which have no result to wait for.
-func pipeline(ctx context.Context, tx pgx.Tx, queue func(*db.Queries) error) error {
-	var deferred deferredExec
-	if err := queue(db.New(&deferred)); err != nil || deferred.batch.Len() == 0 {
+// inPipeline is [Store.inTx] in fewer round trips, which cost more than the rows
+// of a small batch. A statement of sqlc's kind :exec is held back until the next
+// query or the commit, which reports its error. So fn must not use :execrows.
+func (s *Store) inPipeline(ctx context.Context, fn func(*db.Queries) error) error {
+	conn, err := s.pool.Acquire(ctx)
+	if err != nil {
 		return err
 	}
-	return tx.SendBatch(ctx, &deferred.batch).Close()
+	defer conn.Release()
+	p := &pipeline{conn: conn.Conn()}
+	defer p.rollBack(ctx)
+	p.held.Queue("BEGIN")
+	if err := fn(db.New(p)); err != nil {
+		return err
+	}
+	results := p.send(ctx, "COMMIT")
+	defer results.Close()
+	tag, err := results.Exec()
+	if err == nil && tag.String() != "COMMIT" {
+		return pgx.ErrTxCommitRollback
+	}
+	return err
 }
 
-type deferredExec struct {
-	db.DBTX
-	batch pgx.Batch
+type pipeline struct {
+	conn *pgx.Conn
+	held pgx.Batch
 }
 
-func (d *deferredExec) Exec(_ context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
-	d.batch.Queue(sql, args...)
+func (p *pipeline) Exec(_ context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
+	p.held.Queue(sql, args...)
 	return pgconn.CommandTag{}, nil
+}
+
+func (p *pipeline) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
+	results := p.send(ctx, sql, args...)
+	rows, err := results.Query()
+	if err != nil {
+		_ = results.Close() // It repeats the error.
+		return nil, err
+	}
+	return lastRows{rows, results}, nil
+}
+
+func (p *pipeline) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
+	return lastRow{p.send(ctx, sql, args...)}
+}
+
+// send sends what is held and one statement more, whose result is next to read.
+func (p *pipeline) send(ctx context.Context, sql string, args ...any) pgx.BatchResults {
+	batch := p.held
+	p.held = pgx.Batch{}
+	batch.Queue(sql, args...)
+	results := p.conn.SendBatch(ctx, &batch)
+	for range batch.Len() - 1 {
+		_, _ = results.Exec() // Every later result repeats the first error.
+	}
+	return results
+}
+
+func (p *pipeline) rollBack(ctx context.Context) {
+	const idle = 'I'
+	if p.conn.PgConn().TxStatus() != idle {
+		_, _ = p.conn.Exec(ctx, "ROLLBACK") // Failing that, the pool closes the connection.
+	}
+}
+
+// lastRows and lastRow end their batch once they are read. An error in that can
+// only be a broken connection, which the next statement reports.
+type (
+	lastRows struct {
+		pgx.Rows
+
+		results pgx.BatchResults
+	}
+	lastRow struct{ results pgx.BatchResults }
+)
+
+func (r lastRows) Close() { _ = r.results.Close() }
+
+func (r lastRow) Scan(dest ...any) error {
+	defer r.results.Close()
+	return r.results.QueryRow().Scan(dest...)
 }

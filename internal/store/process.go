@@ -132,7 +132,7 @@ func (s *Store) heartbeat(ctx context.Context, process Process) error {
 }
 
 // disconnectSilent frees the locks of frozen processes. No server-side timeout
-// reaches a client that stopped in the middle of a COPY or a pipeline.
+// reaches a client that stopped in the middle of a pipeline.
 func (s *Store) disconnectSilent(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, Silence/4)
 	defer cancel()
@@ -176,6 +176,12 @@ func (s *Store) BindProvider(ctx context.Context, account string, live bool) (st
 	if err := s.queries.BindProvider(ctx, account, live); err != nil {
 		return "", false, err
 	}
+	return s.BoundProvider(ctx)
+}
+
+// BoundProvider returns the provider account and mode that the database is tied
+// to. The account is empty until a worker has reached one.
+func (s *Store) BoundProvider(ctx context.Context) (string, bool, error) {
 	bound, err := s.queries.GetDeployment(ctx)
 	return bound.ProviderAccount, bound.ProviderLive, err
 }

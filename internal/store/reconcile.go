@@ -96,13 +96,6 @@ func (s *Store) PaymentsWithRefs(ctx context.Context, refs []string) ([]payment.
 	return fromRows(s.queries.GetPaymentsByProviderRefs(ctx, refs))
 }
 
-// BoundProvider returns the provider account and mode that the database is tied
-// to. The account is empty until a worker has reached one.
-func (s *Store) BoundProvider(ctx context.Context) (string, bool, error) {
-	bound, err := s.queries.GetDeployment(ctx)
-	return bound.ProviderAccount, bound.ProviderLive, err
-}
-
 // ClaimReconciliation takes the daily run for this process, if it is due and no
 // live process has it, and returns where the last complete run's range ended.
 // The claim lasts until it is released or this process falls silent.

@@ -4,6 +4,8 @@ CREATE TABLE river_job (
     kind         text NOT NULL,
     queue        text NOT NULL,
     args         jsonb NOT NULL,
+    priority     smallint NOT NULL,
+    max_attempts smallint NOT NULL,
     state        text NOT NULL,
     attempted_at timestamptz,
     attempted_by text[],

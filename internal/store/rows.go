@@ -9,7 +9,6 @@ import (
 
 	"github.com/payonce/payonce/internal/payment"
 	"github.com/payonce/payonce/internal/store/db"
-	"github.com/payonce/payonce/jobs"
 )
 
 func fromRow(row *db.Payment) (payment.Payment, error) {
@@ -58,20 +57,35 @@ func fromRows(rows []db.Payment, err error) ([]payment.Payment, error) {
 	return payments, nil
 }
 
-func insertRow(p *payment.Payment) (db.InsertPaymentsParams, error) {
+func appendPayment(n *db.InsertPaymentsParams, p *payment.Payment) (err error) {
 	var metadata []byte
-	var err error
 	if len(p.Metadata) > 0 {
-		metadata, err = json.Marshal(p.Metadata)
+		if metadata, err = json.Marshal(p.Metadata); err != nil {
+			return fmt.Errorf("%w: %w", errDefect, err)
+		}
 	}
-	return db.InsertPaymentsParams{
-		ID: zeronull.UUID(p.ID), AccountID: zeronull.UUID(p.Account), Kind: string(p.Kind), IdempotencyKey: p.Key,
-		Digest: p.Digest[:], Intent: string(p.Encode()), Metadata: string(metadata), Priority: string(p.Priority),
-		SendWithinSeconds: small(int(p.SendWithin / time.Second)), UniqueReference: p.UniqueReference,
-		Reference: p.Reference, ChargeID: zeronull.UUID(p.ChargeID), TraceParent: p.TraceParent, CreatedAt: p.CreatedAt,
-		Amount: p.Amount, Currency: p.Currency, UpdatedAt: p.UpdatedAt, HoldsReference: p.HoldsReference,
-		DueAt: zeronull.Timestamptz(p.DueAt), Queue: queueFor(p), Version: p.Version,
-	}, err
+	n.ID = append(n.ID, zeronull.UUID(p.ID))
+	n.AccountID = append(n.AccountID, zeronull.UUID(p.Account))
+	n.Kind = append(n.Kind, string(p.Kind))
+	n.IdempotencyKey = append(n.IdempotencyKey, p.Key)
+	n.Digest = append(n.Digest, p.Digest[:])
+	n.Intent = append(n.Intent, string(p.Encode()))
+	n.Metadata = append(n.Metadata, string(metadata))
+	n.Priority = append(n.Priority, string(p.Priority))
+	n.SendWithinSeconds = append(n.SendWithinSeconds, small(int(p.SendWithin/time.Second)))
+	n.UniqueReference = append(n.UniqueReference, p.UniqueReference)
+	n.Reference = append(n.Reference, p.Reference)
+	n.ChargeID = append(n.ChargeID, zeronull.UUID(p.ChargeID))
+	n.TraceParent = append(n.TraceParent, p.TraceParent)
+	n.CreatedAt = append(n.CreatedAt, p.CreatedAt)
+	n.Amount = append(n.Amount, p.Amount)
+	n.Currency = append(n.Currency, p.Currency)
+	n.UpdatedAt = append(n.UpdatedAt, p.UpdatedAt)
+	n.HoldsReference = append(n.HoldsReference, p.HoldsReference)
+	n.DueAt = append(n.DueAt, p.DueAt)
+	n.Queue = append(n.Queue, queueFor(p))
+	n.Version = append(n.Version, p.Version)
+	return nil
 }
 
 func appendUpdate(u *db.UpdatePaymentsParams, p *payment.Payment) {
@@ -123,17 +137,6 @@ func appendResponse(r *db.InsertResponsesParams, p *payment.Payment) {
 	r.Body = append(r.Body, response.Body)
 }
 
-// queueFor is stored with the payment, so that the sweep need not decode it.
-func queueFor(p *payment.Payment) string {
-	switch {
-	case p.Checking():
-		return jobs.QueueCheck
-	case p.Priority == payment.Low:
-		return jobs.QueueSendLow
-	}
-	return jobs.QueueSend
-}
-
 func uuids(ids []payment.ID) []zeronull.UUID {
 	out := make([]zeronull.UUID, len(ids))
 	for i, id := range ids {
@@ -145,4 +148,20 @@ func uuids(ids []payment.ID) []zeronull.UUID {
 // small narrows a count or a limit to Postgres's integer.
 func small(n int) int32 {
 	return int32(n) //nolint:gosec // Counts and limits stay far below 2^31.
+}
+
+func texts[S ~string](values []S) []string {
+	out := make([]string, len(values))
+	for i, value := range values {
+		out[i] = string(value)
+	}
+	return out
+}
+
+func convert[Row, T any](rows []Row, from func(Row) T) []T {
+	out := make([]T, len(rows))
+	for i, row := range rows {
+		out[i] = from(row)
+	}
+	return out
 }

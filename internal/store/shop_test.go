@@ -1,7 +1,6 @@
 package store_test
 
 import (
-	"context"
 	"testing"
 	"time"
 
@@ -51,7 +50,7 @@ func (s *shop) accept(key string, req payment.Request) payment.Payment {
 // work runs a worker until no payment is open.
 func (s *shop) work() {
 	s.t.Helper()
-	worker, conn := s.StartWorker(), s.connect()
+	worker, conn := s.StartWorker(), s.Session()
 	require.Eventually(s.t, func() bool {
 		var open bool
 		err := conn.QueryRow(s.t.Context(), "SELECT EXISTS (SELECT FROM payments WHERE finished_at IS NULL)").Scan(&open)
@@ -78,19 +77,11 @@ func (s *shop) assertMoved(want ...int64) {
 	assert.ElementsMatch(s.t, want, moved, "the simulator's record")
 }
 
-func (s *shop) connect() *pgx.Conn {
-	s.t.Helper()
-	conn, err := pgx.Connect(s.t.Context(), s.DatabaseURL)
-	require.NoError(s.t, err)
-	s.t.Cleanup(func() { _ = conn.Close(context.Background()) })
-	return conn
-}
-
 // session runs statements on a new connection. A transaction that they begin
 // stays open until end is called.
 func (s *shop) session(sql string) (end func()) {
 	s.t.Helper()
-	conn := s.connect()
+	conn := s.Session()
 	_, err := conn.Exec(s.t.Context(), sql)
 	require.NoError(s.t, err)
 	return func() { require.NoError(s.t, conn.Close(s.t.Context())) }
@@ -99,7 +90,7 @@ func (s *shop) session(sql string) (end func()) {
 // column returns a query's one column of text.
 func (s *shop) column(sql string) []string {
 	s.t.Helper()
-	conn := s.connect()
+	conn := s.Session()
 	defer conn.Close(s.t.Context())
 	rows, _ := conn.Query(s.t.Context(), sql)
 	values, err := pgx.CollectRows(rows, pgx.RowTo[string])

@@ -4,15 +4,14 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/payonce/payonce/internal/payment"
@@ -46,8 +45,11 @@ type Store struct {
 	// busy process is never taken for a dead one.
 	jobPool, pulsePool *pgxpool.Pool
 	queries            *db.Queries
-	river              *river.Client[pgx.Tx]
 	pulse              pulse
+	// activityAged is the minute in which old activity was last merged.
+	activityAged atomic.Int64
+	// endedJobs counts those deleted since River's table was last vacuumed.
+	endedJobs atomic.Int64
 
 	reads     batcher[payment.ID, payment.Payment]
 	responses batcher[responseKey, payment.Response]
@@ -70,14 +72,11 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	if config.Supervised {
 		name = connectionTag + s.processID
 	}
-	var errs [4]error
+	var errs [3]error
 	s.pool, errs[0] = openPool(ctx, config.URL, name, 8, durable)
 	s.jobPool, errs[1] = openPool(ctx, config.URL, name, 5, disposable)
 	// The heartbeat uses one connection. A dead one keeps its place for a while.
 	s.pulsePool, errs[2] = openPool(ctx, config.URL, name, 3, disposable)
-	// This client only inserts. Its cooldown is the least gap between the
-	// notifications that wake workers, and River sends no trailing one.
-	s.river, errs[3] = river.NewClient(riverpgxv5.New(nil), &river.Config{FetchCooldown: river.FetchCooldownMin, Logger: s.log})
 	for _, err := range errs {
 		if err != nil {
 			s.Close()
@@ -113,12 +112,4 @@ func (s *Store) JobDriver() *riverpgxv5.Driver { return riverpgxv5.New(s.jobPool
 // inTx runs fn in a transaction that commits unless fn fails.
 func (s *Store) inTx(ctx context.Context, fn func(pgx.Tx, *db.Queries) error) error {
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return fn(tx, s.queries.WithTx(tx)) })
-}
-
-// notFound turns pgx's error for no rows into ours.
-func notFound(err error) error {
-	if errors.Is(err, pgx.ErrNoRows) {
-		return ErrNotFound
-	}
-	return err
 }

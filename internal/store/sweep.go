@@ -6,7 +6,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
-	"github.com/riverqueue/river"
 
 	"github.com/payonce/payonce/internal/payment"
 	"github.com/payonce/payonce/internal/store/db"
@@ -26,21 +25,22 @@ func (s *Store) QueueDue(ctx context.Context) error {
 		return err
 	}
 	for full := true; full; {
-		err := s.inTx(ctx, func(tx pgx.Tx, queries *db.Queries) error {
+		err := s.inTx(ctx, func(_ pgx.Tx, queries *db.Queries) error {
 			due, err := queries.QueueDuePayments(ctx, s.Now(), sweepPage)
 			if err != nil {
 				return err
 			}
-			batch := make([]river.InsertManyParams, len(due))
-			for i, row := range due {
-				batch[i] = paymentJob(payment.ID(row.ID), row.Queue)
+			var batch newJobs
+			for _, row := range due {
+				priority := jobs.PriorityUsual
 				if row.Attempts == 0 {
 					// It was interrupted, and has stood in line once already.
-					batch[i].InsertOpts.Priority = jobs.PriorityResumed
+					priority = jobs.PriorityResumed
 				}
+				batch.add(payment.ID(row.ID), row.Queue, priority)
 			}
 			full = len(due) == sweepPage
-			return s.insertJobs(ctx, tx, batch)
+			return batch.insert(ctx, queries)
 		})
 		if err != nil {
 			return err

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -52,37 +51,34 @@ func publish(ctx context.Context, queries *db.Queries, changes []payment.Payment
 		endpoints[account] = append(endpoints[account], row.ID)
 	}
 
-	var events []db.InsertWebhookEventsParams
-	var deliveries []db.InsertDeliveriesParams
+	var events db.InsertWebhookEventsParams
+	var eventIDs, endpointIDs []string
 	for i := range changes {
 		p := &changes[i]
 		if len(endpoints[p.Account]) == 0 {
 			continue
 		}
-		event, err := newWebhookEvent(p)
+		id, err := appendWebhookEvent(&events, p)
 		if err != nil {
 			return fmt.Errorf("%w: %w", errDefect, err)
 		}
-		events = append(events, event)
 		for _, endpoint := range endpoints[p.Account] {
-			deliveries = append(deliveries, db.InsertDeliveriesParams{
-				EventID: event.ID, EndpointID: endpoint, DueAt: zeronull.Timestamptz(now), QueuedAt: now,
-			})
+			eventIDs, endpointIDs = append(eventIDs, id), append(endpointIDs, endpoint)
 		}
 	}
-	if err := copyRows(ctx, queries.InsertWebhookEvents, events); err != nil {
+	if err := queries.InsertWebhookEvents(ctx, events); err != nil {
 		return err
 	}
-	return copyRows(ctx, queries.InsertDeliveries, deliveries)
+	return queries.InsertDeliveries(ctx, eventIDs, endpointIDs, now)
 }
 
-// newWebhookEvent describes a payment that has just changed status. The id is
-// random, not derived: after a restore the same payment and sequence can stand
-// for another change, which a receiver must not drop as a repeat.
-func newWebhookEvent(p *payment.Payment) (db.InsertWebhookEventsParams, error) {
+// appendWebhookEvent describes a payment that has just changed status. The id
+// that it returns is random, not derived: after a restore the same payment and
+// sequence can stand for another change, which a receiver must not drop as a repeat.
+func appendWebhookEvent(e *db.InsertWebhookEventsParams, p *payment.Payment) (string, error) {
 	id, err := uuid.NewV7()
 	if err != nil {
-		return db.InsertWebhookEventsParams{}, err
+		return "", err
 	}
 	event := webhookBody{
 		ID: "evt_" + hex.EncodeToString(id[:]), Type: string(p.Kind) + "." + string(p.Status),
@@ -94,10 +90,17 @@ func newWebhookEvent(p *payment.Payment) (db.InsertWebhookEventsParams, error) {
 		}
 	}
 	body, err := json.Marshal(event)
-	return db.InsertWebhookEventsParams{
-		ID: event.ID, AccountID: zeronull.UUID(p.Account), PaymentID: zeronull.UUID(p.ID),
-		Sequence: small(event.Sequence), Type: event.Type, Body: body, CreatedAt: event.Timestamp,
-	}, err
+	if err != nil {
+		return "", err
+	}
+	e.ID = append(e.ID, event.ID)
+	e.AccountID = append(e.AccountID, zeronull.UUID(p.Account))
+	e.PaymentID = append(e.PaymentID, zeronull.UUID(p.ID))
+	e.Sequence = append(e.Sequence, small(event.Sequence))
+	e.Type = append(e.Type, event.Type)
+	e.Body = append(e.Body, body)
+	e.CreatedAt = append(e.CreatedAt, event.Timestamp)
+	return event.ID, nil
 }
 
 // ResendEvent queues an event afresh for every endpoint that its account has
@@ -106,11 +109,8 @@ func (s *Store) ResendEvent(ctx context.Context, eventID string, by Attribution)
 	var queued int64
 	err := s.control(ctx, ControlResend, by, func(_ pgx.Tx, queries *db.Queries, action *db.RecordActionParams) error {
 		paymentID, err := queries.LockWebhookEvent(ctx, eventID)
-		if errors.Is(err, pgx.ErrNoRows) {
-			return ErrNotFound
-		}
 		if err != nil {
-			return err
+			return notFound(err)
 		}
 		action.PaymentID, action.Subject = paymentID, eventID
 		if queued, err = queries.ResendEvents(ctx, s.Now(), []string{eventID}, ""); err == nil && queued == 0 {

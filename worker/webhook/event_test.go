@@ -73,7 +73,7 @@ func TestAChangeDoesNotCommitWithoutItsEvent(t *testing.T) {
 	s := openShop(t)
 	s.RunSQL("ALTER TABLE webhook_deliveries ADD CONSTRAINT broken CHECK (false)")
 	accepted := s.api.Post("/v1/charges", "k", harness.PlainCharge).Payment
-	require.Eventually(t, func() bool { return strings.Contains(s.Log.String(), "queue webhooks") }, harness.Patience, 20*time.Millisecond)
+	require.Eventually(t, func() bool { return strings.Contains(s.Log.String(), "violates check constraint") }, harness.Patience, 20*time.Millisecond)
 	assert.Equal(t, payment.Pending, s.api.Get(accepted.StatusURL).Payment.Status)
 	assert.Zero(t, s.count("SELECT count(*) FROM webhook_events"))
 

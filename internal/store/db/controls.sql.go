@@ -28,12 +28,14 @@ func (q *Queries) DismissFinding(ctx context.Context, id int64) (DismissFindingR
 	return i, err
 }
 
-const getLastPause = `-- name: GetLastPause :one
-SELECT id, control, payment_id, subject, operator, via, reason, created_at FROM operator_actions WHERE control = 'pause' ORDER BY id DESC LIMIT 1
+const getStandingPause = `-- name: GetStandingPause :one
+SELECT id, control, payment_id, subject, operator, via, reason, created_at FROM operator_actions WHERE control = 'pause' AND id = (
+    SELECT max(latest.id) FROM operator_actions latest WHERE latest.control IN ('pause', 'resume')
+)
 `
 
-func (q *Queries) GetLastPause(ctx context.Context) (OperatorAction, error) {
-	row := q.db.QueryRow(ctx, getLastPause)
+func (q *Queries) GetStandingPause(ctx context.Context) (OperatorAction, error) {
+	row := q.db.QueryRow(ctx, getStandingPause)
 	var i OperatorAction
 	err := row.Scan(
 		&i.ID,

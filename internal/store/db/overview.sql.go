@@ -12,14 +12,13 @@ import (
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 )
 
-const addActivity = `-- name: AddActivity :one
+const addActivity = `-- name: AddActivity :exec
 INSERT INTO activity (minute, process_id, succeeded, failed, canceled, settle_times) VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (minute, process_id) DO UPDATE SET
     succeeded = activity.succeeded + excluded.succeeded,
     failed = activity.failed + excluded.failed,
     canceled = activity.canceled + excluded.canceled,
     settle_times = ARRAY(SELECT unnest(activity.settle_times) + unnest(excluded.settle_times))
-RETURNING (succeeded + failed + canceled)::bigint AS finished
 `
 
 type AddActivityParams struct {
@@ -31,8 +30,8 @@ type AddActivityParams struct {
 	SettleTimes []int64
 }
 
-func (q *Queries) AddActivity(ctx context.Context, arg AddActivityParams) (int64, error) {
-	row := q.db.QueryRow(ctx, addActivity,
+func (q *Queries) AddActivity(ctx context.Context, arg AddActivityParams) error {
+	_, err := q.db.Exec(ctx, addActivity,
 		arg.Minute,
 		arg.ProcessID,
 		arg.Succeeded,
@@ -40,9 +39,7 @@ func (q *Queries) AddActivity(ctx context.Context, arg AddActivityParams) (int64
 		arg.Canceled,
 		arg.SettleTimes,
 	)
-	var finished int64
-	err := row.Scan(&finished)
-	return finished, err
+	return err
 }
 
 const countOpenFindings = `-- name: CountOpenFindings :one

@@ -250,28 +250,69 @@ func (q *Queries) InsertNotice(ctx context.Context, iD string, type_ string, obj
 	return err
 }
 
+const insertPayments = `-- name: InsertPayments :exec
+INSERT INTO payments (
+    id, account_id, kind, idempotency_key, digest, intent, metadata, priority, send_within_seconds, unique_reference,
+    reference, charge_id, trace_parent, created_at, amount, currency, updated_at, holds_reference, due_at, queue, version
+) SELECT
+    unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::text[]),
+    unnest($4::text[]), unnest($5::bytea[]), unnest($6::text[]),
+    unnest($7::text[]), unnest($8::text[]), unnest($9::integer[]),
+    unnest($10::boolean[]), unnest($11::text[]), unnest($12::uuid[]),
+    unnest($13::text[]), unnest($14::timestamptz[]), unnest($15::bigint[]),
+    unnest($16::text[]), unnest($17::timestamptz[]), unnest($18::boolean[]),
+    unnest($19::timestamptz[]), unnest($20::text[]), unnest($21::bigint[])
+`
+
 type InsertPaymentsParams struct {
-	ID                zeronull.UUID
-	AccountID         zeronull.UUID
-	Kind              string
-	IdempotencyKey    string
-	Digest            []byte
-	Intent            string
-	Metadata          string
-	Priority          string
-	SendWithinSeconds int32
-	UniqueReference   bool
-	Reference         string
-	ChargeID          zeronull.UUID
-	TraceParent       string
-	CreatedAt         time.Time
-	Amount            int64
-	Currency          string
-	UpdatedAt         time.Time
-	HoldsReference    bool
-	DueAt             zeronull.Timestamptz
-	Queue             string
-	Version           int64
+	ID                []zeronull.UUID
+	AccountID         []zeronull.UUID
+	Kind              []string
+	IdempotencyKey    []string
+	Digest            [][]byte
+	Intent            []string
+	Metadata          []string
+	Priority          []string
+	SendWithinSeconds []int32
+	UniqueReference   []bool
+	Reference         []string
+	ChargeID          []zeronull.UUID
+	TraceParent       []string
+	CreatedAt         []time.Time
+	Amount            []int64
+	Currency          []string
+	UpdatedAt         []time.Time
+	HoldsReference    []bool
+	DueAt             []time.Time
+	Queue             []string
+	Version           []int64
+}
+
+func (q *Queries) InsertPayments(ctx context.Context, arg InsertPaymentsParams) error {
+	_, err := q.db.Exec(ctx, insertPayments,
+		arg.ID,
+		arg.AccountID,
+		arg.Kind,
+		arg.IdempotencyKey,
+		arg.Digest,
+		arg.Intent,
+		arg.Metadata,
+		arg.Priority,
+		arg.SendWithinSeconds,
+		arg.UniqueReference,
+		arg.Reference,
+		arg.ChargeID,
+		arg.TraceParent,
+		arg.CreatedAt,
+		arg.Amount,
+		arg.Currency,
+		arg.UpdatedAt,
+		arg.HoldsReference,
+		arg.DueAt,
+		arg.Queue,
+		arg.Version,
+	)
+	return err
 }
 
 const insertResponses = `-- name: InsertResponses :exec

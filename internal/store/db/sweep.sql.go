@@ -23,16 +23,6 @@ func (q *Queries) AnyPaymentDue(ctx context.Context, now time.Time) (bool, error
 	return exists, err
 }
 
-const deleteJobs = `-- name: DeleteJobs :exec
-DELETE FROM river_job WHERE id = ANY(ARRAY(SELECT j.id FROM river_job j WHERE j.id = ANY($1::bigint[]) FOR UPDATE SKIP LOCKED))
-`
-
-// Whoever has a job locked is finishing it too.
-func (q *Queries) DeleteJobs(ctx context.Context, ids []int64) error {
-	_, err := q.db.Exec(ctx, deleteJobs, ids)
-	return err
-}
-
 const listQueuedPayments = `-- name: ListQueuedPayments :many
 SELECT p.id, p.due_at, ((
     SELECT j.id FROM river_job j

@@ -118,21 +118,43 @@ func (q *Queries) GetEndpointsOfAccounts(ctx context.Context, accounts []zeronul
 	return items, nil
 }
 
-type InsertDeliveriesParams struct {
-	EventID    string
-	EndpointID string
-	DueAt      zeronull.Timestamptz
-	QueuedAt   time.Time
+const insertDeliveries = `-- name: InsertDeliveries :exec
+INSERT INTO webhook_deliveries (event_id, endpoint_id, due_at, queued_at)
+SELECT unnest($1::text[]), unnest($2::text[]), $3::timestamptz, $3::timestamptz
+`
+
+func (q *Queries) InsertDeliveries(ctx context.Context, eventIds []string, endpointIds []string, now time.Time) error {
+	_, err := q.db.Exec(ctx, insertDeliveries, eventIds, endpointIds, now)
+	return err
 }
 
+const insertWebhookEvents = `-- name: InsertWebhookEvents :exec
+INSERT INTO webhook_events (id, account_id, payment_id, sequence, type, body, created_at)
+SELECT unnest($1::text[]), unnest($2::uuid[]), unnest($3::uuid[]), unnest($4::integer[]),
+    unnest($5::text[]), unnest($6::bytea[]), unnest($7::timestamptz[])
+`
+
 type InsertWebhookEventsParams struct {
-	ID        string
-	AccountID zeronull.UUID
-	PaymentID zeronull.UUID
-	Sequence  int32
-	Type      string
-	Body      []byte
-	CreatedAt time.Time
+	ID        []string
+	AccountID []zeronull.UUID
+	PaymentID []zeronull.UUID
+	Sequence  []int32
+	Type      []string
+	Body      [][]byte
+	CreatedAt []time.Time
+}
+
+func (q *Queries) InsertWebhookEvents(ctx context.Context, arg InsertWebhookEventsParams) error {
+	_, err := q.db.Exec(ctx, insertWebhookEvents,
+		arg.ID,
+		arg.AccountID,
+		arg.PaymentID,
+		arg.Sequence,
+		arg.Type,
+		arg.Body,
+		arg.CreatedAt,
+	)
+	return err
 }
 
 const leaseDeliveries = `-- name: LeaseDeliveries :many

@@ -14,5 +14,7 @@ SELECT * FROM operator_actions WHERE id < @before ORDER BY id DESC LIMIT @max_ro
 -- name: ListPaymentActions :many
 SELECT * FROM operator_actions WHERE payment_id = @payment_id ORDER BY id DESC LIMIT @max_rows::integer;
 
--- name: GetLastPause :one
-SELECT * FROM operator_actions WHERE control = 'pause' ORDER BY id DESC LIMIT 1;
+-- name: GetStandingPause :one
+SELECT * FROM operator_actions WHERE control = 'pause' AND id = (
+    SELECT max(latest.id) FROM operator_actions latest WHERE latest.control IN ('pause', 'resume')
+);

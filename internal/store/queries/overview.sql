@@ -1,11 +1,10 @@
--- name: AddActivity :one
+-- name: AddActivity :exec
 INSERT INTO activity (minute, process_id, succeeded, failed, canceled, settle_times) VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (minute, process_id) DO UPDATE SET
     succeeded = activity.succeeded + excluded.succeeded,
     failed = activity.failed + excluded.failed,
     canceled = activity.canceled + excluded.canceled,
-    settle_times = ARRAY(SELECT unnest(activity.settle_times) + unnest(excluded.settle_times))
-RETURNING (succeeded + failed + canceled)::bigint AS finished;
+    settle_times = ARRAY(SELECT unnest(activity.settle_times) + unnest(excluded.settle_times));
 
 -- name: TakeActivity :many
 DELETE FROM activity WHERE process_id = @process_id AND minute < @before::timestamptz

@@ -19,11 +19,18 @@ SELECT * FROM payments WHERE id = ANY(ARRAY(
     FROM (SELECT unnest(@account_ids::uuid[]) AS account_id, unnest(@kinds::text[]) AS kind, unnest(@refs::text[]) AS reference) AS wanted
 ));
 
--- name: InsertPayments :copyfrom
+-- name: InsertPayments :exec
 INSERT INTO payments (
     id, account_id, kind, idempotency_key, digest, intent, metadata, priority, send_within_seconds, unique_reference,
     reference, charge_id, trace_parent, created_at, amount, currency, updated_at, holds_reference, due_at, queue, version
-) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21);
+) SELECT
+    unnest(@id::uuid[]), unnest(@account_id::uuid[]), unnest(@kind::text[]),
+    unnest(@idempotency_key::text[]), unnest(@digest::bytea[]), unnest(@intent::text[]),
+    unnest(@metadata::text[]), unnest(@priority::text[]), unnest(@send_within_seconds::integer[]),
+    unnest(@unique_reference::boolean[]), unnest(@reference::text[]), unnest(@charge_id::uuid[]),
+    unnest(@trace_parent::text[]), unnest(@created_at::timestamptz[]), unnest(@amount::bigint[]),
+    unnest(@currency::text[]), unnest(@updated_at::timestamptz[]), unnest(@holds_reference::boolean[]),
+    unnest(@due_at::timestamptz[]), unnest(@queue::text[]), unnest(@version::bigint[]);
 
 -- Each id appears once. Arrays of times carry Go's zero time for NULL.
 -- name: UpdatePayments :exec

@@ -40,7 +40,3 @@ WHERE state = 'running' AND attempted_at < now() - interval '2 seconds' AND CASE
         SELECT processes.id FROM processes WHERE seen_at > now() - make_interval(secs => @silence_seconds::float8))
 END
 LIMIT 10000 FOR UPDATE SKIP LOCKED;
-
--- Whoever has a job locked is finishing it too.
--- name: DeleteJobs :exec
-DELETE FROM river_job WHERE id = ANY(ARRAY(SELECT j.id FROM river_job j WHERE j.id = ANY(@ids::bigint[]) FOR UPDATE SKIP LOCKED));

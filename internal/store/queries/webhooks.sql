@@ -26,11 +26,14 @@ UPDATE webhook_secrets SET expires_at = least(expires_at, @latest::timestamptz) 
 -- name: DeleteExpiredWebhookSecrets :exec
 DELETE FROM webhook_secrets WHERE expires_at <= @now::timestamptz;
 
--- name: InsertWebhookEvents :copyfrom
-INSERT INTO webhook_events (id, account_id, payment_id, sequence, type, body, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7);
+-- name: InsertWebhookEvents :exec
+INSERT INTO webhook_events (id, account_id, payment_id, sequence, type, body, created_at)
+SELECT unnest(@id::text[]), unnest(@account_id::uuid[]), unnest(@payment_id::uuid[]), unnest(@sequence::integer[]),
+    unnest(@type::text[]), unnest(@body::bytea[]), unnest(@created_at::timestamptz[]);
 
--- name: InsertDeliveries :copyfrom
-INSERT INTO webhook_deliveries (event_id, endpoint_id, due_at, queued_at) VALUES ($1, $2, $3, $4);
+-- name: InsertDeliveries :exec
+INSERT INTO webhook_deliveries (event_id, endpoint_id, due_at, queued_at)
+SELECT unnest(@event_ids::text[]), unnest(@endpoint_ids::text[]), @now::timestamptz, @now::timestamptz;
 
 -- name: ListDeliveries :many
 SELECT v.id AS event_id, v.type, v.created_at, d.endpoint_id, e.url, e.removed_at,
