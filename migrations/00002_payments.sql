@@ -169,4 +169,3 @@ DROP INDEX river_job_args_index;
 DROP INDEX river_job_metadata_index;
 CREATE INDEX river_job_live_payment ON river_job (((args ->> 'id') COLLATE "C"))
     WHERE kind = 'payment' AND finalized_at IS NULL;
-ALTER TABLE river_job SET (vacuum_truncate = false);

@@ -28,6 +28,7 @@ func (w *Worker) upkeep(ctx context.Context) {
 	every(200*time.Millisecond, "queue due payments", w.store.QueueDue)
 	every(store.HeartbeatInterval, "take over abandoned jobs", w.takeOver)
 	every(time.Second, "look for stranded payments", func(ctx context.Context) error { return w.rescue(ctx, &cursor) })
+	every(time.Second, "refresh statistics", w.store.AnalyzeOutgrown)
 	every(time.Second, "vacuum the job table", w.vacuum)
 	every(10*time.Second, "add key partitions", w.store.AddKeyPartitions)
 	every(time.Minute, "prune", w.prune)
@@ -56,8 +57,10 @@ func (w *Worker) rescue(ctx context.Context, cursor *store.SweepCursor) error {
 // vacuum rests in proportion to its work, which grows with the backlog.
 func (w *Worker) vacuum(ctx context.Context) error {
 	began := time.Now()
-	err := w.store.VacuumJobs(ctx)
-	return errors.Join(err, w.sleep(ctx, 20*time.Since(began)))
+	if err := w.store.VacuumJobs(ctx); err != nil {
+		return err
+	}
+	return w.sleep(ctx, min(20*time.Since(began), time.Minute))
 }
 
 func (w *Worker) prune(ctx context.Context) error {

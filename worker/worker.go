@@ -85,7 +85,9 @@ func (w *Worker) Run(ctx context.Context) error {
 		return nil
 	})
 	group.Go(func() error {
-		if w.persist(ctx, "add key partitions", w.store.AddKeyPartitions) && w.persist(ctx, "start River", client.Start) {
+		if w.persist(ctx, "add key partitions", w.store.AddKeyPartitions) &&
+			w.persist(ctx, "refresh statistics", w.store.AnalyzeOutgrown) &&
+			w.persist(ctx, "start River", client.Start) {
 			w.log.InfoContext(ctx, "worker started", "process", w.store.ProcessID())
 			<-client.Stopped()
 		}

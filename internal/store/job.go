@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
@@ -41,20 +40,4 @@ func queueFor(p *payment.Payment) string {
 		return jobs.QueueSendLow
 	}
 	return jobs.QueueSend
-}
-
-// vacuumAfter is how many jobs a process ends before it clears them away.
-const vacuumAfter = 2000
-
-// VacuumJobs clears ended jobs out of River's indexes, if there are many. Until
-// then every fetch reads past them, and autovacuum comes only once a minute.
-func (s *Store) VacuumJobs(ctx context.Context) error {
-	if s.endedJobs.Load() < vacuumAfter {
-		return nil
-	}
-	s.endedJobs.Store(0)
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	_, err := s.jobPool.Exec(ctx, "VACUUM (SKIP_LOCKED, INDEX_CLEANUP ON) river_job")
-	return err
 }

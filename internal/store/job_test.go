@@ -2,7 +2,6 @@ package store_test
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"testing"
 	"time"
@@ -12,8 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/payonce/payonce/internal/harness"
-	"github.com/payonce/payonce/internal/payment"
-	"github.com/payonce/payonce/internal/store"
 	"github.com/payonce/payonce/jobs"
 )
 
@@ -46,22 +43,4 @@ func TestRiverIsWokenForAJobAndReadsIt(t *testing.T) {
 			require.FailNow(t, "River was not woken", key)
 		}
 	}
-}
-
-func TestAWorkerVacuumsTheJobsThatItHasEnded(t *testing.T) {
-	t.Parallel()
-	s := openShop(t)
-	const vacuums = "SELECT vacuum_count::text FROM pg_stat_user_tables WHERE relname = 'river_job'"
-	require.NoError(t, s.Store.VacuumJobs(t.Context()))
-	require.Equal(t, []string{"0"}, s.column(vacuums))
-
-	drafts := make([]payment.Payment, store.VacuumAfter)
-	for i := range drafts {
-		drafts[i] = s.draft(fmt.Sprint(i), chargeRequest(1))
-	}
-	s.Store.AcceptTogether(t.Context(), drafts...)
-	s.StartWorker()
-
-	s.AwaitSQL("SELECT (" + vacuums + ") = '1'")
-	assert.Equal(t, len(drafts), s.Simulator.MovementCount())
 }

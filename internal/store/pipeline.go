@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/jackc/pgx/v5"
@@ -24,18 +25,15 @@ func (s *Store) inPipeline(ctx context.Context, fn func(*db.Queries) error) erro
 	if err := fn(db.New(p)); err != nil {
 		return err
 	}
-	results := p.send(ctx, "COMMIT")
-	defer results.Close()
-	tag, err := results.Exec()
-	if err == nil && tag.String() != "COMMIT" {
-		return pgx.ErrTxCommitRollback
-	}
-	return err
+	return p.commit(ctx)
 }
 
 type pipeline struct {
 	conn *pgx.Conn
 	held pgx.Batch
+	// err is the first failure of a held statement. Nothing commits after one,
+	// although Postgres may never have heard of it.
+	err error
 }
 
 func (p *pipeline) Exec(_ context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
@@ -58,15 +56,30 @@ func (p *pipeline) QueryRow(ctx context.Context, sql string, args ...any) pgx.Ro
 }
 
 // send sends what is held and one statement more, whose result is next to read.
+// That result repeats the error of any before it.
 func (p *pipeline) send(ctx context.Context, sql string, args ...any) pgx.BatchResults {
 	batch := p.held
 	p.held = pgx.Batch{}
 	batch.Queue(sql, args...)
 	results := p.conn.SendBatch(ctx, &batch)
 	for range batch.Len() - 1 {
-		_, _ = results.Exec() // Every later result repeats the first error.
+		_, err := results.Exec()
+		p.err = cmp.Or(p.err, err)
 	}
 	return results
+}
+
+func (p *pipeline) commit(ctx context.Context) error {
+	if p.err != nil {
+		return p.err
+	}
+	results := p.send(ctx, "COMMIT")
+	defer results.Close()
+	tag, err := results.Exec()
+	if err == nil && tag.String() != "COMMIT" {
+		return pgx.ErrTxCommitRollback
+	}
+	return err
 }
 
 func (p *pipeline) rollBack(ctx context.Context) {

@@ -25,6 +25,10 @@ func TestAPipelineCommitsAllOrNothing(t *testing.T) {
 	readRow := func(q *db.Queries) error { _, err := q.GetDeployment(ctx); return err }
 	errOurs := errors.New("changed our mind")
 	type step = func(*db.Queries) error
+	misread := func(q *db.Queries) error { _, err := q.GetPaymentIDByProviderRef(ctx, "\x00"); return err }
+	ignore := func(failing step) step {
+		return func(q *db.Queries) error { assert.Error(t, failing(q)); return nil }
+	}
 	for _, tc := range []struct {
 		name  string
 		steps []step
@@ -36,7 +40,8 @@ func TestAPipelineCommitsAllOrNothing(t *testing.T) {
 		{"refused with the commit", []step{refuse}, "23514"},
 		{"refused before rows", []step{refuse, readRows}, "23514"},
 		{"refused before a row", []step{refuse, readRow}, "23514"},
-		{"a refusal ignored", []step{refuse, func(q *db.Queries) error { _ = readRows(q); return nil }}, "rollback"},
+		{"a refusal ignored", []step{refuse, ignore(readRows)}, "23514"},
+		{"a failed read ignored", []step{readRows, ignore(misread)}, "rollback"},
 		{"given up", []step{readRows, func(*db.Queries) error { return errOurs }}, errOurs.Error()},
 	} {
 		err := s.inPipeline(ctx, func(q *db.Queries) error {
