@@ -19,8 +19,6 @@ type lab struct {
 	postgres *localpg.Server
 	table    table
 	runs     int
-	// rates holds each contender's median in the throughput scenario.
-	rates map[string]float64
 }
 
 func newLab(ctx context.Context, opts options) (*lab, error) {
@@ -28,7 +26,7 @@ func newLab(ctx context.Context, opts options) (*lab, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &lab{options: opts, dir: dir, rates: map[string]float64{}}
+	l := &lab{options: opts, dir: dir}
 	if l.Binary == "" {
 		progress("building payonce")
 		l.Binary = filepath.Join(dir, "payonce")

@@ -57,27 +57,40 @@ func (s *system) sprint(ctx context.Context, charges int) (result sprint, err er
 	return result, nil
 }
 
-// race has the contenders take turns.
-func (l *lab) race(ctx context.Context, names []string, providerLatency time.Duration) (map[string][]sprint, error) {
-	results := map[string][]sprint{}
+// entrant is a contender, and the time that each of its provider calls takes.
+type entrant struct {
+	name  string
+	delay time.Duration
+}
+
+// race has the contenders take turns, each at every delay.
+func (l *lab) race(ctx context.Context, names []string, delays ...time.Duration) (map[entrant][]sprint, error) {
+	results := map[entrant][]sprint{}
 	for round := range l.Rounds {
 		for _, name := range names {
-			err := l.with(ctx, name, func(s *system) error {
-				s.simulator.SetLatency(providerLatency)
-				if err := s.warmUp(ctx); err != nil {
-					return err
+			for _, delay := range delays {
+				result, err := l.lap(ctx, entrant{name, delay})
+				if err != nil {
+					return nil, err
 				}
-				result, err := s.sprint(ctx, l.Charges)
-				results[name] = append(results[name], result)
-				progress(fmt.Sprintf("round %d, %s, provider delay %v: %.0f a second", round+1, name, providerLatency, result.rate))
-				return err
-			})
-			if err != nil {
-				return nil, err
+				results[entrant{name, delay}] = append(results[entrant{name, delay}], result)
+				progress(fmt.Sprintf("round %d, %s, provider delay %v: %.0f a second", round+1, name, delay, result.rate))
 			}
 		}
 	}
 	return results, nil
+}
+
+func (l *lab) lap(ctx context.Context, e entrant) (result sprint, err error) {
+	err = l.with(ctx, e.name, func(s *system) error {
+		s.simulator.SetLatency(e.delay)
+		if err := s.warmUp(ctx); err != nil {
+			return err
+		}
+		result, err = s.sprint(ctx, l.Charges)
+		return err
+	})
+	return result, err
 }
 
 func medianRate(sprints []sprint) float64 {
@@ -89,26 +102,27 @@ func (l *lab) throughput(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	rates := map[string]float64{}
 	for _, name := range l.Contenders {
-		sprints := results[name]
-		l.rates[name] = medianRate(sprints)
+		sprints := results[entrant{name: name}]
+		rates[name] = medianRate(sprints)
 		l.table.add("Settled a second, "+contenders[name].title, fmt.Sprintf("%.0f (CPU µs a charge: service %.0f, Postgres %.0f, load and simulator %.0f)",
-			l.rates[name], median(sprints, func(s sprint) float64 { return s.serviceCPU }),
+			rates[name], median(sprints, func(s sprint) float64 { return s.serviceCPU }),
 			median(sprints, func(s sprint) float64 { return s.postgresCPU }), median(sprints, func(s sprint) float64 { return s.driverCPU })))
 	}
 	for _, name := range l.ours() {
 		title := contenders[name].title
 		for _, peer := range []string{"dbos", "river"} {
-			if l.rates[peer] > 0 {
-				l.table.atLeast(title+" against "+contenders[peer].title, l.rates[name]/l.rates[peer], 3)
+			if rates[peer] > 0 {
+				l.table.atLeast(title+" against "+contenders[peer].title, rates[name]/rates[peer], 3)
 			}
 		}
-		if l.rates["sync"] > 0 {
-			l.table.add(title+" against synchronous", fmt.Sprintf("%.2f×", l.rates[name]/l.rates["sync"]))
+		if rates["sync"] > 0 {
+			l.table.add(title+" against synchronous", fmt.Sprintf("%.2f×", rates[name]/rates["sync"]))
 		}
-		l.reportMemory(title, results[name])
+		l.reportMemory(title, results[entrant{name: name}])
 	}
-	if sprints := results["serve"]; sprints != nil {
+	if sprints := results[entrant{name: "serve"}]; sprints != nil {
 		l.table.add("Bytes a charge", fmt.Sprintf("%.0f on disk, %.0f of WAL",
 			median(sprints, func(s sprint) float64 { return s.disk }), median(sprints, func(s sprint) float64 { return s.wal })))
 	}
@@ -128,18 +142,19 @@ func (l *lab) reportMemory(of string, sprints []sprint) {
 	l.table.judge("Peak memory of a process, "+of, fmt.Sprintf("%.0f MB", peak), "< 200 MB", peak < 200)
 }
 
+// slowProvider has its own runs without delay, next in time to those with it.
 func (l *lab) slowProvider(ctx context.Context) error {
-	results, err := l.race(ctx, l.ours(), 150*time.Millisecond)
+	const delay = 150 * time.Millisecond
+	results, err := l.race(ctx, l.ours(), 0, delay)
 	if err != nil {
 		return err
 	}
 	for _, name := range l.ours() {
-		title, rate := contenders[name].title+", 150 ms a call", medianRate(results[name])
-		l.table.add("Settled a second, "+title, fmt.Sprintf("%.0f", rate))
-		if l.rates[name] > 0 {
-			l.table.atLeast("That against no delay", rate/l.rates[name], 0.8)
-		}
-		l.reportMemory(title, results[name])
+		title, slow := contenders[name].title+", 150 ms a call", results[entrant{name, delay}]
+		rate, without := medianRate(slow), medianRate(results[entrant{name: name}])
+		l.table.add("Settled a second, "+title, fmt.Sprintf("%.0f, and %.0f with no delay", rate, without))
+		l.table.atLeast("The one against the other", rate/without, 0.8)
+		l.reportMemory(title, slow)
 	}
 	return nil
 }
