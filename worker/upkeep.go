@@ -14,9 +14,11 @@ import (
 func (w *Worker) upkeep(ctx context.Context) {
 	var group sync.WaitGroup
 	defer group.Wait()
+	began := time.Now()
 	every := func(interval time.Duration, what string, chore func(context.Context) error) {
 		group.Go(func() {
-			for w.sleep(ctx, interval) == nil {
+			// Chores keep in step, since waking up is most of an idle worker's cost.
+			for w.sleep(ctx, interval-time.Since(began)%interval) == nil {
 				// The heartbeat reports an outage of the database, once.
 				if err := chore(ctx); err != nil && ctx.Err() == nil && w.store.Pulse().Fresh() {
 					w.log.WarnContext(ctx, "cannot "+what, "error", err)
@@ -25,7 +27,7 @@ func (w *Worker) upkeep(ctx context.Context) {
 		})
 	}
 	var cursor store.SweepCursor
-	every(200*time.Millisecond, "queue due payments", w.store.QueueDue)
+	every(250*time.Millisecond, "queue due payments", w.store.QueueDue)
 	every(store.HeartbeatInterval, "take over abandoned jobs", w.takeOver)
 	every(time.Second, "look for stranded payments", func(ctx context.Context) error { return w.rescue(ctx, &cursor) })
 	every(time.Second, "refresh statistics", w.store.AnalyzeOutgrown)
@@ -41,6 +43,7 @@ func (w *Worker) takeOver(ctx context.Context) error {
 	if taken > 0 && err == nil {
 		w.store.Metrics().Takeovers.Add(float64(taken))
 		w.log.WarnContext(ctx, "took over abandoned payments", "payments", taken)
+		return w.store.QueueDue(ctx)
 	}
 	return err
 }

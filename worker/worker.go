@@ -105,7 +105,7 @@ func (w *Worker) riverConfig() *river.Config {
 		ID:      w.store.ProcessID(),
 		Workers: workers,
 		Queues: map[string]river.QueueConfig{
-			jobs.QueueSend:    {MaxWorkers: w.config.Concurrency, FetchPollInterval: 250 * time.Millisecond},
+			jobs.QueueSend:    {MaxWorkers: w.config.Concurrency},
 			jobs.QueueSendLow: {MaxWorkers: half},
 			jobs.QueueCheck:   {MaxWorkers: half},
 		},
