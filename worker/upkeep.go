@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -57,13 +58,12 @@ func (w *Worker) rescue(ctx context.Context, cursor *store.SweepCursor) error {
 	return err
 }
 
-// vacuum rests in proportion to its work, which grows with the backlog.
+// vacuum rests in proportion to its work, even if that failed, so that it leaves
+// the table to autovacuum when a backlog makes it slow.
 func (w *Worker) vacuum(ctx context.Context) error {
 	began := time.Now()
-	if err := w.store.VacuumJobs(ctx); err != nil {
-		return err
-	}
-	return w.sleep(ctx, min(20*time.Since(began), time.Minute))
+	err := w.store.VacuumJobs(ctx)
+	return cmp.Or(err, w.sleep(ctx, min(20*time.Since(began), time.Minute)))
 }
 
 func (w *Worker) prune(ctx context.Context) error {

@@ -85,9 +85,12 @@ func (w *Worker) Run(ctx context.Context) error {
 		return nil
 	})
 	group.Go(func() error {
-		if w.persist(ctx, "add key partitions", w.store.AddKeyPartitions) &&
-			w.persist(ctx, "refresh statistics", w.store.AnalyzeOutgrown) &&
-			w.persist(ctx, "start River", client.Start) {
+		if !w.persist(ctx, "add key partitions", w.store.AddKeyPartitions) {
+			return nil
+		}
+		// This is for the first fetch. If it fails, upkeep repeats and reports it.
+		_ = w.store.AnalyzeOutgrown(ctx)
+		if w.persist(ctx, "start River", client.Start) {
 			w.log.InfoContext(ctx, "worker started", "process", w.store.ProcessID())
 			<-client.Stopped()
 		}

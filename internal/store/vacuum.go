@@ -41,7 +41,7 @@ func (s *Store) AnalyzeOutgrown(ctx context.Context) error {
 	if err := s.pool.QueryRow(ctx, outgrown).Scan(&tables); tables == "" || err != nil {
 		return err
 	}
-	return s.maintain(ctx, "ANALYZE (SKIP_LOCKED) "+tables)
+	return s.maintain(ctx, "ANALYZE "+tables)
 }
 
 func (s *Store) maintain(ctx context.Context, statement string) error {

@@ -63,3 +63,24 @@ func TestAWorkerAnalyzesTablesThatOutgrowTheirStatistics(t *testing.T) {
 
 	s.AwaitSQL("SELECT count(*) = 2 FROM pg_class WHERE relname IN ('river_job', 'payments') AND reltuples = 600")
 }
+
+func TestALockedTableIsNotReportedAsAnalyzed(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.RunSQL("ALTER TABLE river_job SET (autovacuum_enabled = false)", "ANALYZE")
+	s.acceptMany(600)
+	s.session("BEGIN; LOCK river_job IN SHARE UPDATE EXCLUSIVE MODE")
+
+	assert.ErrorContains(t, s.Store.AnalyzeOutgrown(t.Context()), "lock timeout")
+}
+
+func TestAWorkerStartsThoughItCannotAnalyze(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.accept("beside the lock", chargeRequest(100))
+	s.session("BEGIN; LOCK webhook_deliveries")
+
+	s.work()
+
+	s.assertMoved(100)
+}
