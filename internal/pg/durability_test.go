@@ -102,3 +102,27 @@ func TestNothingSucceedsOnAWaitThatWasCutShort(t *testing.T) {
 	assert.ErrorIs(t, readOnly.Probe(ctx), pg.ErrReadOnly)
 	assert.ErrorIs(t, open(t, pair.Standby.URL()).Probe(ctx), pg.ErrReadOnly)
 }
+
+func TestBriefTransactionOfASilentProcessFreesItsLocks(t *testing.T) {
+	t.Parallel()
+	ctx, db := t.Context(), open(t, testdb.Empty(t))
+	execute(t, db.Durable, "CREATE TABLE jobs (owner text)", "INSERT INTO jobs VALUES ('nobody')")
+
+	err := db.InBriefTx(ctx, func(silent pgx.Tx) error {
+		_, err := silent.Exec(ctx, "UPDATE jobs SET owner = 'silent'")
+		require.NoError(t, err)
+		// Each try waits for the lock, and together they wait less than other transactions may idle.
+		for range 8 {
+			if _, err = db.Durable.Exec(ctx, "UPDATE jobs SET owner = 'peer'"); err == nil {
+				break
+			}
+		}
+		require.NoError(t, err)
+		return nil
+	})
+
+	require.Error(t, err, "its commit")
+	var owner string
+	require.NoError(t, db.Durable.QueryRow(ctx, "SELECT owner FROM jobs").Scan(&owner))
+	assert.Equal(t, "peer", owner)
+}

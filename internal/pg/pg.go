@@ -83,7 +83,17 @@ func (db *DB) Reconnect() {
 // InTx runs fn in a transaction that commits unless fn fails. If it returns nil,
 // all that fn wrote or read is durable.
 func (db *DB) InTx(ctx context.Context, fn func(pgx.Tx) error) error {
+	return db.inTx(ctx, "BEGIN", fn)
+}
+
+// InBriefTx is [DB.InTx] for work that any process can do in this one's place. If this
+// one is silent for two seconds, Postgres ends the transaction and frees its locks.
+func (db *DB) InBriefTx(ctx context.Context, fn func(pgx.Tx) error) error {
+	return db.inTx(ctx, "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '2s'", fn)
+}
+
+func (db *DB) inTx(ctx context.Context, begin string, fn func(pgx.Tx) error) error {
 	return db.Durable.conns.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
-		return cmp.Or(pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{CommitQuery: confirmAndCommit}, fn), takeUnconfirmed(conn.Conn()))
+		return cmp.Or(pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{BeginQuery: begin, CommitQuery: confirmAndCommit}, fn), takeUnconfirmed(conn.Conn()))
 	})
 }

@@ -24,7 +24,7 @@ func (s *Store) QueueDue(ctx context.Context) error {
 		return err
 	}
 	for full := true; full; {
-		err := s.db.InTx(ctx, func(tx pgx.Tx) error {
+		err := s.db.InBriefTx(ctx, func(tx pgx.Tx) error {
 			queries := db.New(tx)
 			due, err := queries.QueueDuePayments(ctx, s.clock.Now(), pg.PageSize)
 			if err != nil {
@@ -75,7 +75,7 @@ func (s *Store) ReleaseStranded(ctx context.Context, cursor *SweepCursor) (int, 
 		if len(stranded) == 0 || err != nil {
 			return total, err
 		}
-		err = s.db.InTx(ctx, func(tx pgx.Tx) error {
+		err = s.db.InBriefTx(ctx, func(tx pgx.Tx) error {
 			released, err := releaseIfJobless(ctx, tx, stranded)
 			total += released
 			return err
@@ -91,7 +91,7 @@ func (s *Store) ReleaseStranded(ctx context.Context, cursor *SweepCursor) (int, 
 // A payment gets a new job and not its old one back, because a frozen worker
 // that wakes would mark the old one as complete.
 func (s *Store) TakeOver(ctx context.Context, takeover jobs.Takeover) (released int, err error) {
-	err = s.db.InTx(ctx, func(tx pgx.Tx) error {
+	err = s.db.InBriefTx(ctx, func(tx pgx.Tx) error {
 		payments, err := s.jobs.DeleteAbandoned(ctx, tx, takeover)
 		if len(payments) == 0 || err != nil {
 			return err
