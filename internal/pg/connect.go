@@ -25,7 +25,7 @@ func parseConfig(url string) (*pgxpool.Config, *hosts, error) {
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTimeout)
 	conn.OnNotice = noteUnconfirmed
 	named := hostsOf(&conn.Config)
-	if len(named.configs) > 1 {
+	if len(named.all) > 1 {
 		requirePrimary(conn)
 		isPrimary := conn.ValidateConnect
 		conn.ValidateConnect = func(ctx context.Context, conn *pgconn.PgConn) error {

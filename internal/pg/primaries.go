@@ -17,17 +17,26 @@ import (
 const (
 	// surveyLifetime is how long an answer about the hosts serves new connections.
 	surveyLifetime = time.Second
-	// surveyTimeout is how long a host that does not answer can delay a connection.
-	surveyTimeout = 500 * time.Millisecond
+	// surveyWait is how long a host that does not answer can delay a connection. A later
+	// answer counts from when it comes. A process's first survey has none to fall back on.
+	surveyWait      = 500 * time.Millisecond
+	firstSurveyWait = connectTimeout / 2
 )
 
 // hosts is the servers that a URL names.
 type hosts struct {
-	configs []*pgconn.Config
+	all []*host
 
-	mu         sync.Mutex
+	surveying  sync.Mutex
 	surveyedAt time.Time
-	primaries  []primary
+}
+
+// host is one server, and what it last said.
+type host struct {
+	config *pgconn.Config
+
+	mu   sync.Mutex
+	said primary
 }
 
 // primary describes a server that is not a standby. The zero primary is none.
@@ -40,9 +49,12 @@ type primary struct {
 	silent bool
 }
 
-// rivals reports whether p rules the other out. One that has fallen silent does
+// rivals reports whether the host rules a primary out. One that has fallen silent does
 // so only by a later timeline, since it may be the same server before a restart.
-func (p primary) rivals(other primary) bool {
+func (h *host) rivals(other primary) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	p := h.said
 	return p.timeline > other.timeline || p.timeline == other.timeline && p.startedAt != other.startedAt && !p.silent
 }
 
@@ -51,13 +63,13 @@ func hostsOf(config *pgconn.Config) *hosts {
 	h := &hosts{}
 	first := &pgconn.FallbackConfig{Host: config.Host, Port: config.Port, TLSConfig: config.TLSConfig}
 	for _, way := range append([]*pgconn.FallbackConfig{first}, config.Fallbacks...) {
-		if i := slices.IndexFunc(h.configs, func(c *pgconn.Config) bool { return c.Host == way.Host && c.Port == way.Port }); i >= 0 {
-			h.configs[i].Fallbacks = append(h.configs[i].Fallbacks, way)
+		if i := slices.IndexFunc(h.all, func(o *host) bool { return o.config.Host == way.Host && o.config.Port == way.Port }); i >= 0 {
+			h.all[i].config.Fallbacks = append(h.all[i].config.Fallbacks, way)
 			continue
 		}
 		own := config.Copy()
 		own.Host, own.Port, own.TLSConfig, own.Fallbacks, own.ValidateConnect = way.Host, way.Port, way.TLSConfig, nil, nil
-		h.configs = append(h.configs, own)
+		h.all = append(h.all, &host{config: own})
 	}
 	return h
 }
@@ -65,47 +77,64 @@ func hostsOf(config *pgconn.Config) *hosts {
 // requireNewest returns [ErrTwoPrimaries] if a connection's server is a primary, and
 // another host is one whose timeline is no earlier.
 func (h *hosts) requireNewest(ctx context.Context, conn *pgconn.PgConn) error {
-	if len(h.configs) < 2 {
+	if len(h.all) < 2 {
 		return nil
 	}
 	own, err := describePrimary(ctx, conn)
 	if own == (primary{}) {
 		return err
 	}
-	if slices.ContainsFunc(h.survey(ctx), func(other primary) bool { return other.rivals(own) }) {
+	h.survey(ctx)
+	if slices.ContainsFunc(h.all, func(other *host) bool { return other.rivals(own) }) {
 		return fmt.Errorf("%w; the one at %s is not the latest to be promoted", ErrTwoPrimaries, conn.Conn().RemoteAddr())
 	}
 	return nil
 }
 
 // survey asks every host at once.
-func (h *hosts) survey(ctx context.Context) []primary {
-	h.mu.Lock()
-	defer h.mu.Unlock()
+func (h *hosts) survey(ctx context.Context) {
+	h.surveying.Lock()
+	defer h.surveying.Unlock()
 	if time.Since(h.surveyedAt) < surveyLifetime {
-		return h.primaries
+		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), surveyTimeout)
-	defer cancel()
-	found := make([]primary, len(h.configs))
-	copy(found, h.primaries)
+	wait := surveyWait
+	if h.surveyedAt.IsZero() {
+		wait = firstSurveyWait
+	}
 	var asking sync.WaitGroup
-	for i, config := range h.configs {
-		found[i].silent = true
-		asking.Go(func() {
-			conn, err := pgconn.ConnectConfig(ctx, config)
-			if err != nil {
-				return
-			}
-			defer conn.Close(ctx)
-			if answer, err := describePrimary(ctx, conn); err == nil {
-				found[i] = answer
-			}
-		})
+	for _, one := range h.all {
+		asking.Go(func() { one.ask(context.WithoutCancel(ctx)) })
 	}
-	asking.Wait()
-	h.primaries, h.surveyedAt = found, time.Now()
-	return found
+	answered := make(chan struct{})
+	go func() {
+		asking.Wait()
+		close(answered)
+	}()
+	select {
+	case <-answered:
+	case <-time.After(wait):
+	}
+	h.surveyedAt = time.Now()
+}
+
+func (h *host) ask(ctx context.Context) {
+	h.mu.Lock()
+	h.said.silent = true
+	h.mu.Unlock()
+
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	conn, err := pgconn.ConnectConfig(ctx, h.config)
+	if err != nil {
+		return
+	}
+	defer conn.Close(ctx)
+	if answer, err := describePrimary(ctx, conn); err == nil {
+		h.mu.Lock()
+		h.said = answer
+		h.mu.Unlock()
+	}
 }
 
 func describePrimary(ctx context.Context, conn *pgconn.PgConn) (primary, error) {

@@ -63,6 +63,13 @@ func (p *Pair) FailOver() {
 // Promote makes the standby a primary, whatever has become of the other.
 func (p *Pair) Promote() { p.exec(p.Standby, "SELECT pg_promote()") }
 
+// SlowLogins makes each new connection to a server take a second, as to a distant one.
+func (p *Pair) SlowLogins(server *localpg.Server) {
+	p.exec(server, "ALTER SYSTEM SET pre_auth_delay = 1")
+	p.exec(server, "SELECT pg_reload_conf()")
+	p.await(server, "SELECT WHERE current_setting('pre_auth_delay') = '1s'")
+}
+
 // CutWaitsShort waits until a commit is waiting for the standby, and calls
 // pg_cancel_backend or pg_terminate_backend on all that are.
 func (p *Pair) CutWaitsShort(function string) {
