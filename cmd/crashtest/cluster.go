@@ -28,9 +28,8 @@ const (
 	// providerTimeout is not the default of 30 s, at which a short run would be
 	// over before a hanging call timed out.
 	providerTimeout = 2 * time.Second
-	// shortKeyWindow is for runs in which keys expire. It is longer than any
-	// call can be held up on its way.
-	shortKeyWindow   = longestSilence + 5*time.Second
+	// leastKeyWindow is longer than any call can be held up on its way.
+	leastKeyWindow   = longestSilence + 5*time.Second
 	defaultKeyWindow = 23 * time.Hour
 	secret           = "the-crash-test-seals-with-this-secret"
 	startLimit       = time.Minute

@@ -36,6 +36,7 @@ type options struct {
 	Failovers int           `placeholder:"N" help:"How many of the faults are failovers of a cluster under Patroni: half with a synchronous standby, then half without."`
 	Restores  int           `placeholder:"N" help:"How many of the faults are restores of a backup."`
 	Stories   int64         `default:"1500" help:"The most customers in progress at once. Fewer leave a slow machine less to do."`
+	KeyWindow time.Duration `default:"25s" help:"PAYONCE_PROVIDER_KEY_WINDOW in a run with failovers or restores. A payment that faults hold up for longer stays unknown."`
 	Binary    string        `type:"existingfile" placeholder:"FILE" help:"The payonce to test, in place of one built from this module."`
 	Patience  time.Duration `default:"60s" help:"How long nothing may finish before the run counts as stalled."`
 	Keep      bool          `help:"Keep the logs of a clean run too."`
@@ -52,6 +53,8 @@ func (o *options) Validate() error {
 		return errors.New("--failovers and --restores must be from 0 to 1000")
 	case o.Stories < 1:
 		return errors.New("--stories must be positive")
+	case o.KeyWindow < leastKeyWindow || o.KeyWindow > defaultKeyWindow:
+		return fmt.Errorf("--key-window must be from %s to %s", leastKeyWindow, defaultKeyWindow)
 	case o.Patience <= 0:
 		return errors.New("--patience must be positive")
 	}
@@ -64,7 +67,7 @@ func (o *options) leastFaults() int { return len(deck()) + 1 + o.Failovers + o.R
 // keyWindow lets keys expire in a run that can erase payments.
 func (o *options) keyWindow() time.Duration {
 	if o.Failovers+o.Restores > 0 {
-		return shortKeyWindow
+		return o.KeyWindow
 	}
 	return defaultKeyWindow
 }
