@@ -35,6 +35,7 @@ type Provider interface {
 	Read(ctx context.Context, at Address) (payment.Object, error)
 	// List returns one page of objects, other traffic included, newest first.
 	// It never fails as Refused or Missing, which would speak of one payment.
+	// A capture is listed by when it succeeded, with only its id, label and state, and its intent's Ref.
 	List(ctx context.Context, query Query) (Page[payment.Object], error)
 	// Disputes returns one page of disputes. It ignores Kind and ChargeRef.
 	Disputes(ctx context.Context, query Query) (Page[Dispute], error)
@@ -107,7 +108,7 @@ type Query struct {
 	// ChargeRef keeps only the refunds of one intent, or the reversals of one transfer.
 	// A transfer's reversals have no filter by time. Without it, a list of reversals has
 	// only the last 30 days', and may have one more than once. It is empty if the
-	// credentials may not read it.
+	// credentials may not read it. All that is true of a list of captures too.
 	ChargeRef string
 	// Cursor is the previous page's Next.
 	Cursor string

@@ -193,6 +193,6 @@ func (j *job) Recovery(ctx context.Context, p *payment.Payment) (payment.Recover
 	return j.worker.Recovery.For(ctx, p)
 }
 
-func (j *job) RefInUse(ctx context.Context, ref string, except payment.ID) (bool, error) {
-	return j.worker.Store.RefInUse(ctx, ref, except)
+func (j *job) RefUse(ctx context.Context, ref string, except payment.ID) (payment.RefUse, error) {
+	return j.worker.Store.RefUse(ctx, ref, except)
 }

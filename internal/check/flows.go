@@ -36,7 +36,7 @@ func flows() []flow {
 		{"challenge, no return URL", "it waits, and can be canceled", challengeWithoutReturnURL},
 		{"challenge, off session", "it is declined for lack of authentication", challengeOffSession},
 		{"hold", "a hold captures nothing", hold},
-		{"capture", "part of a hold can be captured", capture},
+		{"capture", "part of a hold can be captured, which adds to its metadata", capture},
 		{"cancel", "a hold can be released", cancelHold},
 		{"refund", "part of a charge can be refunded", refund},
 		{"replayed key", "a repeated create gives the same intent", replayCreate},

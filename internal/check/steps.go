@@ -68,8 +68,11 @@ func (s *sandbox) captured(ctx context.Context) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	intent := s.send(ctx, s.follower(payment.Capture, s.amount/2, held.Ref))
-	return intent, intent.expect(intent.State == payment.StateSucceeded && intent.AmountCaptured == s.amount/2)
+	call := labeled(s.follower(payment.Capture, s.amount/2, held.Ref))
+	call.Payment.ID = payment.NewID(payment.AccountID{}, call.Key)
+	intent := s.send(ctx, call)
+	merged := intent.CapturedBy == call.Payment.ID && intent.PaymentID == held.PaymentID
+	return intent, intent.expect(intent.State == payment.StateSucceeded && intent.AmountCaptured == s.amount/2 && merged)
 }
 
 // released holds the amount and cancels the hold.

@@ -37,6 +37,8 @@ type Object struct {
 	// PaymentID is our id as the object carries it; zero on other traffic.
 	PaymentID ID
 	Label     Label
+	// CapturedBy is the latest of our captures that the provider took for an intent.
+	CapturedBy ID
 	// Mark is set if the object is one, and then PaymentID is zero.
 	Mark  Mark
 	State State

@@ -56,7 +56,7 @@ type Record struct {
 	Kind      Kind
 	PaymentID ID
 	Label     Label
-	// Ref is the object's, or empty for a mark of failure.
+	// Ref is the object's, or empty for a mark of failure. A capture's is its charge's intent.
 	Ref     string
 	Failure Failure
 	// State is what the object showed when it was found. It is empty for a mark.
@@ -118,7 +118,8 @@ func (r Record) ProvesLoss(p *Payment) bool {
 	case r.Ref == "":
 		return p.Status.Open() && p.Failure == Failure{} && p.Verdict == ""
 	case p.Status.Unpaid() && p.Verdict == "" && r.State.Live():
-		return true
+		// A capture that failed late leaves its id on the intent, which someone may then capture by hand.
+		return p.Kind != Capture
 	case p.Kind.Rules().Protocol == OwnIntent:
 		return r.State != StateUnconfirmed && p.ProviderRef == ""
 	}

@@ -68,10 +68,13 @@ func (p *Payment) intentReading(goal State, intent Object) (Status, Failure) {
 		return Failed, rejected("The charge was paid before it could be canceled. Refund it instead.")
 	case goal == StateCanceled:
 		return "", Failure{}
-	case intent.State == StateSucceeded && intent.AmountCaptured == p.Amount:
-		return Succeeded, Failure{}
-	case intent.State == StateSucceeded:
+	case intent.State == StateSucceeded && intent.AmountCaptured != p.Amount:
 		return Failed, rejected("The charge had already been captured, for " + FormatAmount(intent.AmountCaptured, p.Currency) + ".")
+	case intent.State == StateSucceeded && p.Labeled && !intent.CapturedBy.IsZero() && intent.CapturedBy != p.ID:
+		// A restore erased that capture, and its key must still get the success.
+		return Failed, rejected("The charge had already been captured, under another key.")
+	case intent.State == StateSucceeded:
+		return Succeeded, Failure{}
 	case intent.State.lostHold():
 		return Failed, cmp.Or(intent.Failure, rejected("The provider no longer holds the money."))
 	case intent.State == StateProcessing:

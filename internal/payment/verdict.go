@@ -165,3 +165,11 @@ func (p *Payment) dropVerdict(now time.Time) {
 	}
 	p.Verdict = ""
 }
+
+// RefUse is what other payments have to do with one of the provider's objects.
+type RefUse struct {
+	// Owned means that it is the record of one, which a restore may have erased.
+	Owned bool
+	// Offered means that an operator has offered it for one, and no worker has decided yet.
+	Offered bool
+}

@@ -18,7 +18,7 @@ import (
 const maxAwaited = 10
 
 // connectedKinds are those that payonce makes on a connected account.
-var connectedKinds = []payment.Kind{payment.Charge, payment.Refund, payment.Payout}
+var connectedKinds = []payment.Kind{payment.Charge, payment.Capture, payment.Refund, payment.Payout}
 
 // AddProvider gives a provider its lists, unless it has them.
 func (l *Log) AddProvider(ctx context.Context, provider payment.ProviderName) error {

@@ -146,8 +146,8 @@ func (r *Reader) IDByProviderRef(ctx context.Context, ref string) (payment.ID, e
 	return payment.ID(id), pg.NotFound(err)
 }
 
-// RefInUse reports whether a payment other than except has a provider reference as
-// its own, or has been offered it.
-func (r *Reader) RefInUse(ctx context.Context, ref string, except payment.ID) (bool, error) {
-	return r.queries.RefInUse(ctx, ref, zeronull.UUID(except))
+// RefUse says what payments other than except have to do with a provider reference.
+func (r *Reader) RefUse(ctx context.Context, ref string, except payment.ID) (payment.RefUse, error) {
+	use, err := r.queries.GetRefUse(ctx, ref, zeronull.UUID(except))
+	return payment.RefUse(use), err
 }

@@ -175,14 +175,23 @@ func (c *call) draft(kind Kind) object {
 func isCurrency(code string) bool { return code != "" && currency.IsValid(strings.ToUpper(code)) }
 
 func (c *call) metadata() metadata {
-	entries := map[string]string{}
+	m, err := c.metadataOver(map[string]string{})
+	c.reject(err)
+	return m
+}
+
+// metadataOver merges the call's metadata into entries. An empty value removes its key.
+func (c *call) metadataOver(entries map[string]string) (metadata, *apiError) {
 	for name, values := range c.Form {
-		if key, ok := metadataKey(name); ok && values[0] != "" {
+		switch key, ok := metadataKey(name); {
+		case ok && values[0] == "":
+			delete(entries, key)
+		case ok:
 			entries[key] = values[0]
 		}
 	}
 	if len(entries) > maxMetadataKeys {
-		c.reject(invalid("", "metadata", "Metadata has at most %d keys.", maxMetadataKeys))
+		return noMetadata, invalid("", "metadata", "Metadata has at most %d keys.", maxMetadataKeys)
 	}
-	return newMetadata(entries)
+	return newMetadata(entries), nil
 }

@@ -1,8 +1,10 @@
 package sim_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"testing"
 	"time"
 
@@ -43,6 +45,24 @@ func TestCaptureOutsideClosesTheHold(t *testing.T) {
 	assert.Equal(t, "payment_intent_unexpected_state", r.act(id, "capture", "amount_to_capture=4200").Error.Code)
 	require.Len(t, r.Movements(), 1)
 	assert.EqualValues(t, 500, r.Movements()[0].Amount)
+}
+
+func TestCaptureMergesItsMetadataUnlessItIsRefused(t *testing.T) {
+	t.Parallel()
+	r := start(t, sim.Config{})
+	id := r.intent("&capture_method=manual&metadata[kept]=1&metadata[removed]=2")
+	r.confirm(id, "", "pm_card_visa")
+	var tooMany strings.Builder
+	for i := range 49 {
+		fmt.Fprintf(&tooMany, "&metadata[k%d]=v", i)
+	}
+
+	assert.Equal(t, "metadata", r.act(id, "capture", "amount_to_capture=100"+tooMany.String()).Error.Param)
+	r.act(id, "capture", "amount_to_capture=4201&metadata[refused]=3")
+	r.act(id, "capture", "metadata[added]=4&metadata[removed]=")
+
+	require.Len(t, r.Movements(), 1)
+	assert.Equal(t, map[string]string{"kept": "1", "added": "4"}, r.Movements()[0].Metadata)
 }
 
 func TestSlowCaptureSettlesOrFailsEitherWay(t *testing.T) {

@@ -80,7 +80,9 @@ func (s *Server) captureIntent(c *call) func() outcome {
 	amount := c.amount("amount_to_capture")
 	return s.onIntent(c, func(o object) outcome {
 		o.setExtras(c.sharesOver(o.extras()))
-		if err := checkShares(&o); err != nil {
+		var tooMany *apiError
+		o.Metadata, tooMany = c.metadataOver(o.Metadata.entries())
+		if err := cmp.Or(tooMany, checkShares(&o)); err != nil {
 			return refuse(err)
 		}
 		return capture(o, amount)

@@ -59,7 +59,7 @@ var (
 		"type": oneOf("offline", "online"), "accepted_at": integer, "online[ip_address]": ipAddress, "online[user_agent]": anyText,
 	}.under(acceptance)
 
-	captureParameters = shareParameters.with(parameters{"amount_to_capture": integer})
+	captureParameters = shareParameters.with(parameters{"amount_to_capture": integer, "metadata[*]": metadataEntry})
 	cancelParameters  = parameters{"cancellation_reason": oneOf("abandoned", "duplicate", "fraudulent", "requested_by_customer")}
 
 	refundParameters = parameters{

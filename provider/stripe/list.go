@@ -16,7 +16,10 @@ const pageSize = 100
 
 // List implements [provider.Provider].
 func (a *Adapter) List(ctx context.Context, query provider.Query) (provider.Page[payment.Object], error) {
-	if query.Kind == payment.Reversal && query.ChargeRef == "" {
+	switch {
+	case query.Kind == payment.Capture:
+		return a.recentCaptures(ctx, query)
+	case query.Kind == payment.Reversal && query.ChargeRef == "":
 		return a.recentReversals(ctx, query)
 	}
 	return list(ctx, a, resourceOf(query.Kind), query, func(wire *wireObject) (payment.Object, bool) {
@@ -39,10 +42,11 @@ func list[T any](ctx context.Context, a *Adapter, of resource, query provider.Qu
 		params.PaymentIntent = optional(query.ChargeRef)
 	}
 	req := of.all(params)
+	soleType := eventTypeOf(query.Kind)
 	if of == events {
 		types := followedTypes
-		if query.Kind == payment.Reversal {
-			types = []*string{new("transfer.reversed")}
+		if soleType != "" {
+			types = []*string{&soleType}
 		}
 		req.params = &stripego.EventListParams{ListParams: params.ListParams, CreatedRange: params.CreatedRange, Types: types}
 	}
@@ -55,7 +59,8 @@ func list[T any](ctx context.Context, a *Adapter, of resource, query provider.Qu
 	req.account = query.ConnectedAccount
 	wire, r, err := readPage[wireObject](ctx, a, req)
 	if err != nil {
-		if of == events && query.Kind == payment.Reversal && r.status == http.StatusForbidden && provider.Explain(err).Class == provider.Unauthorized {
+		failure := provider.Explain(err)
+		if of == events && soleType != "" && r.status == http.StatusForbidden && failure.Class == provider.Unauthorized && !failure.Disconnected {
 			// The permission for events is optional, and nothing takes this list for complete.
 			return provider.Page[T]{}, nil
 		}
@@ -69,6 +74,18 @@ func list[T any](ctx context.Context, a *Adapter, of resource, query provider.Qu
 		}
 	}
 	return page, nil
+}
+
+// eventTypeOf names the events that stand in for the list of a kind that has none.
+func eventTypeOf(kind payment.Kind) string {
+	switch kind {
+	case payment.Capture:
+		return "payment_intent.succeeded"
+	case payment.Reversal:
+		return "transfer.reversed"
+	default:
+		return ""
+	}
 }
 
 func pageAfter(cursor string) stripego.ListParams {

@@ -18,6 +18,10 @@ type wireMetadata struct {
 	PaymentID string `json:"payonce_id"`
 	Label     string `json:"payonce_label"`
 
+	// A capture adds these to its charge's intent.
+	CaptureID    string `json:"payonce_capture_id"`
+	CaptureLabel string `json:"payonce_capture_label"`
+
 	// A mark has these in place of PaymentID, so that nothing takes it for a charge.
 	Mark        string `json:"payonce_mark"`
 	Code        string `json:"payonce_code"`
@@ -36,12 +40,30 @@ func metadata(call provider.Call) map[string]string {
 	maps.Copy(entries, p.ProviderMetadata)
 	entries["payonce_id"] = p.PublicID()
 	if p.Labeled {
-		entries["payonce_label"] = formatLabel(p.Label(call.Deployment).On(p.ConnectedAccount, p.ID))
+		entries["payonce_label"] = labelOf(call)
 	}
 	if p.Reference != "" {
 		entries["reference"] = p.Reference
 	}
 	return entries
+}
+
+// captureMetadata is merged into the intent's, so it shares no name with the charge's.
+func captureMetadata(call provider.Call) map[string]string {
+	if !call.Payment.Labeled {
+		return nil
+	}
+	return map[string]string{"payonce_capture_id": call.Payment.PublicID(), "payonce_capture_label": labelOf(call)}
+}
+
+func (m *wireMetadata) captureID() payment.ID {
+	_, id, _ := payment.ParseID(m.CaptureID)
+	return id
+}
+
+func labelOf(call provider.Call) string {
+	p := call.Payment
+	return formatLabel(p.Label(call.Deployment).On(p.ConnectedAccount, p.ID))
 }
 
 // formatLabel writes the deployment, the digest and any reference, in hexadecimal.

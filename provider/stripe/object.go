@@ -85,7 +85,7 @@ func (w *wireIdentity) paymentID() payment.ID {
 // object converts to our terms. known is false if the status is new to us.
 func (w *wireObject) object(key string) (o payment.Object, known bool) {
 	o = payment.Object{
-		Ref: w.ID, PaymentID: w.paymentID(), Label: parseLabel(w.Metadata.Label), Mark: w.Metadata.mark(key),
+		Ref: w.ID, PaymentID: w.paymentID(), Label: parseLabel(w.Metadata.Label), CapturedBy: w.Metadata.captureID(), Mark: w.Metadata.mark(key),
 		Destination: clean(cmp.Or(w.Destination, string(w.TransferData.Destination)), key), State: w.state(),
 		Amount: fromStripe(w.Amount, w.Currency), AmountCaptured: fromStripe(w.AmountReceived, w.Currency),
 		Currency: clean(w.Currency, key), ChargeRef: clean(cmp.Or(w.PaymentIntent, w.Transfer), key), FundsRef: clean(w.LatestCharge, key),

@@ -177,8 +177,7 @@ func sendRequest(call provider.Call) (request, error) {
 	case payment.Charge:
 		return confirmIntent(call)
 	case payment.Capture:
-		// Metadata here would overwrite the charge's on the intent.
-		return intents.at(call.IntentRef, "/capture", &stripego.PaymentIntentCaptureParams{AmountToCapture: &amount})
+		return intents.at(call.IntentRef, "/capture", &stripego.PaymentIntentCaptureParams{AmountToCapture: &amount, Metadata: captureMetadata(call)})
 	case payment.Refund:
 		if call.IntentRef == "" {
 			return request{}, misuse("the id of the payment_intent to refund")

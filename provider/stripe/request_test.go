@@ -70,6 +70,12 @@ func labeledSamples() []sample {
 		{"payout with a label and a unique reference", func(ctx context.Context, p provider.Provider) error {
 			return errorOf(p.Send(ctx, labeled(payout, true)))
 		}},
+		{"capture with a label", func(ctx context.Context, p provider.Provider) error {
+			return errorOf(p.Send(ctx, labeled(usd(payment.Capture, 700), false)))
+		}},
+		{"list of captures", func(ctx context.Context, p provider.Provider) error {
+			return errorOf(p.List(ctx, provider.Query{Kind: payment.Capture, From: time.Unix(1_700_000_000, 0)}))
+		}},
 		mark("mark of a failure", payment.Mark{Failure: payment.Failure{Code: payment.Rejected, Message: "No.", DeclineCode: "no"}}),
 		mark("mark of a record", payment.Mark{Ref: "po_123"}),
 	}

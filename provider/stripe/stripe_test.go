@@ -110,6 +110,15 @@ func TestHoldIsCapturedInPartOrCanceled(t *testing.T) {
 	require.Len(t, movements, 1)
 	assert.Equal(t, "capture", movements[0].Kind)
 	assert.EqualValues(t, 1000, movements[0].Amount)
+
+	r.send(r.prepare(charge("pm_card_visa")))
+	listed, err := r.List(t.Context(), provider.Query{Kind: payment.Capture})
+	require.NoError(t, err)
+	require.Len(t, listed.Items, 1)
+	assert.Equal(t, kept.Label, captured.Label, "the capture leaves the charge's label alone")
+	assert.Equal(t, captured.CapturedBy, listed.Items[0].PaymentID)
+	assert.Equal(t, kept.Ref, listed.Items[0].Ref)
+	assert.NotEqual(t, kept.Label.Digest, listed.Items[0].Label.Digest)
 }
 
 func TestWaitingCharges(t *testing.T) {

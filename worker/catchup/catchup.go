@@ -63,8 +63,8 @@ type Reader struct {
 	checkNow      chan struct{}
 	// lossLogged keeps a long pass from logging a loss at every page.
 	lossLogged rate.Sometimes
-	// failing says, for each of the provider's own lists, whether the latest call failed.
-	failing map[payment.Kind]*atomic.Bool
+	// refused says, for each of the provider's own lists, whether the latest call was turned away.
+	refused map[payment.Kind]*atomic.Bool
 	// connected joins the readings of one connected account.
 	connected singleflight.Group
 }
@@ -72,9 +72,9 @@ type Reader struct {
 // New returns a reader that is ready to run.
 func New(config Config) *Reader {
 	r := &Reader{Config: config, checkNow: make(chan struct{}, 1), lossLogged: rate.Sometimes{Interval: time.Minute}}
-	r.failing = map[payment.Kind]*atomic.Bool{}
+	r.refused = map[payment.Kind]*atomic.Bool{}
 	for _, kind := range payment.Kinds() {
-		r.failing[kind] = new(atomic.Bool)
+		r.refused[kind] = new(atomic.Bool)
 	}
 	r.behind.Store(true)
 	return r
@@ -103,9 +103,9 @@ func (r *Reader) Run(ctx context.Context) {
 	reading := map[list]*sync.Mutex{}
 	for {
 		for _, pass := range r.check(ctx) {
-			if pass.Awaited && pass.ConnectedAccount == "" && r.failing[pass.Kind].Load() {
+			if pass.Awaited && pass.ConnectedAccount == "" && r.refused[pass.Kind].Load() {
 				// Its reader may be in a long pause, which other kinds must not sit out.
-				r.report(ctx, "cannot note that a list is failing", r.Log.PutOff(ctx, pass, false))
+				r.putOff(ctx, pass)
 			}
 			at := list{pass.Owner, pass.Kind}
 			if reading[at] == nil {
@@ -199,7 +199,10 @@ func (r *Reader) caller(pass *recovery.Pass, priority payment.Priority) lists.Ca
 		if pass.ConnectedAccount == "" {
 			return r.insist(ctx, to, func() error {
 				err := list()
-				r.failing[pass.Kind].Store(err != nil)
+				r.refused[pass.Kind].Store(isRefusal(err))
+				if err != nil && pass.Awaited {
+					r.putOff(ctx, *pass)
+				}
 				return err
 			})
 		}
@@ -208,6 +211,10 @@ func (r *Reader) caller(pass *recovery.Pass, priority payment.Priority) lists.Ca
 		}
 		return nil
 	}
+}
+
+func (r *Reader) putOff(ctx context.Context, pass recovery.Pass) {
+	r.report(ctx, "cannot note that a list is failing", r.Log.PutOff(ctx, pass, false))
 }
 
 // keep stores those of a page's objects that are ours and that no payment has.
@@ -280,8 +287,13 @@ func (r *Reader) insist(ctx context.Context, to pace.Endpoint, call func() error
 
 // longestPause is short for an outage, since every payment may be waiting for its end.
 func longestPause(err error) time.Duration {
-	if failure, ok := errors.AsType[*provider.Error](err); ok && (failure.Class == provider.Unauthorized || failure.Class == provider.Refused) {
+	if isRefusal(err) {
 		return 10 * time.Minute
 	}
 	return 5 * time.Second
+}
+
+func isRefusal(err error) bool {
+	failure, ok := errors.AsType[*provider.Error](err)
+	return ok && (failure.Class == provider.Unauthorized || failure.Class == provider.Refused)
 }

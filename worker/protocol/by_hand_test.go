@@ -65,27 +65,54 @@ func TestErasedPayoutThatWasSettledByHandAndReturnedFreesItsReference(t *testing
 	c.AwaitPaidOnce(c.api, c.api.Submit(payouts, "another key", body))
 }
 
+// twoStuckPayouts returns, with a worker running, two unknown payouts and one that was made by hand.
+func (c *restoreCase) twoStuckPayouts() (first, second payment.View, ref string) {
+	c.t.Helper()
+	c.Simulator.Inject(sim.Rule{Endpoint: sim.CreatePayout, Times: 2, Fault: sim.ErrorBefore})
+	c.catchUp()
+	first, second = c.api.Settle(payouts, "first", harness.PlainPayout, payment.Unknown), c.api.Settle(payouts, "second", harness.PlainPayout, payment.Unknown)
+	ref, err := c.Simulator.Plant(sim.Object{Kind: sim.Payout, Amount: 900})
+	require.NoError(c.t, err)
+	return first, second, ref
+}
+
+// verdictAndMark is SQL that leaves the first payout with a verdict of failed, and a recovered mark that names ref.
+func verdictAndMark(ref string) string {
+	return `UPDATE payments SET verdict = 'failed', verdict_at = updated_at, version = version + 1, queued = false, due_at = now() WHERE idempotency_key = 'first';
+		INSERT INTO recovered_records (payment_id, ref, kind, deployment_id, digest, state, charge_ref, failure_code, failure_message, decline_code)
+		SELECT p.id, '` + ref + `', 'payout', d.id, p.digest, '', '', '', '', '' FROM payments p, deployment d WHERE idempotency_key = 'first'`
+}
+
 func TestMarkOfAWithdrawnOfferSettlesNoSecondPayment(t *testing.T) {
 	t.Parallel()
 	c := newRestoreCase(t)
-	c.Simulator.Inject(sim.Rule{Endpoint: sim.CreatePayout, Times: 2, Fault: sim.ErrorBefore})
-	c.catchUp()
-	first, second := c.api.Settle(payouts, "first", harness.PlainPayout, payment.Unknown), c.api.Settle(payouts, "second", harness.PlainPayout, payment.Unknown)
-	ref, err := c.Simulator.Plant(sim.Object{Kind: sim.Payout, Amount: 900})
-	require.NoError(t, err)
+	first, second, ref := c.twoStuckPayouts()
 	_, id, _ := payment.ParseID(second.ID)
-	_, err = c.Store.OfferRecord(t.Context(), id, ref, nil)
+	_, err := c.Store.OfferRecord(t.Context(), id, ref, nil)
 	require.NoError(t, err)
 	c.api.Await(second.StatusURL, payment.Succeeded)
 	moved := c.Simulator.MovementCount()
 	c.Advance(25 * time.Hour)
-	c.RunSQL(`UPDATE payments SET verdict = 'failed', verdict_at = updated_at, version = version + 1, queued = false, due_at = now() WHERE idempotency_key = 'first';
-		INSERT INTO recovered_records (payment_id, ref, kind, deployment_id, digest, state, charge_ref, failure_code, failure_message, decline_code)
-		SELECT p.id, '` + ref + `', 'payout', d.id, p.digest, '', '', '', '', '' FROM payments p, deployment d WHERE idempotency_key = 'first'`)
+	c.RunSQL(verdictAndMark(ref))
 
 	c.OutlastOldCalls()
 	c.api.Await(first.StatusURL, payment.Failed)
 
+	assert.Equal(t, moved, c.Simulator.MovementCount())
+}
+
+func TestUndecidedOfferForAnotherPaymentWithdrawsNoMark(t *testing.T) {
+	t.Parallel()
+	c := newRestoreCase(t)
+	first, _, ref := c.twoStuckPayouts()
+	moved := c.Simulator.MovementCount()
+	c.Advance(25 * time.Hour)
+	c.RunSQL(`UPDATE payments SET offered_ref = '` + ref + `', version = version + 1, queued = false, due_at = now() + interval '1 year'
+		WHERE idempotency_key = 'second';` + verdictAndMark(ref))
+
+	c.OutlastOldCalls()
+
+	assert.Equal(t, ref, c.api.Await(first.StatusURL, payment.Succeeded).ProviderReference)
 	assert.Equal(t, moved, c.Simulator.MovementCount())
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/payonce/payonce/internal/payment"
+	"github.com/payonce/payonce/internal/recovery"
 	"github.com/payonce/payonce/internal/testkit/harness"
 	"github.com/payonce/payonce/provider"
 	"github.com/payonce/payonce/provider/sim"
@@ -95,6 +96,22 @@ func TestErasedKeyOrReferenceIsNotPaidOnAnotherAccount(t *testing.T) {
 	assert.Equal(t, payment.KeyReused, c.api.Await(sameKey.StatusURL, payment.Failed).Failure.Code)
 	assert.Equal(t, payment.ReferenceTaken, c.api.Await(sameReference.StatusURL, payment.Failed).Failure.Code)
 	assert.Equal(t, 3, c.Simulator.MovementCount())
+}
+
+func TestErasedKeyIsNotPaidOnAnotherAccountThoughTheBackupCameDuringASellersFirstUse(t *testing.T) {
+	t.Parallel()
+	c := newRestoreCase(t)
+	require.NoError(t, c.Recovery.AddConnected(t.Context(), recovery.Owner{ConnectedAccount: "acct_a"}, c.Now().Add(-time.Second)))
+	restore := c.backUp()
+	c.settle(c.api.Submit(charges, "order", onAccount("acct_a", harness.PlainCharge)))
+
+	restore()
+	c.Advance(25 * time.Hour)
+	sameKey := c.api.Submit(charges, "order", harness.PlainCharge)
+	c.catchUp()
+
+	assert.Equal(t, payment.KeyReused, c.api.Await(sameKey.StatusURL, payment.Failed).Failure.Code)
+	assert.Equal(t, 2, c.Simulator.MovementCount())
 }
 
 func TestPaymentForAnAccountThatIsNotConnectedFails(t *testing.T) {

@@ -67,6 +67,21 @@ func TestErasedKeyIsNotPaidAsAnotherKindWhileItsListIsSlow(t *testing.T) {
 	assert.Equal(t, 2, c.Simulator.MovementCount())
 }
 
+func TestOneErrorAndASlowRetryOfAListStillHoldUpOtherKinds(t *testing.T) {
+	t.Parallel()
+	c := newRestoreCase(t)
+	c.backUp()()
+	c.Simulator.Inject(sim.Rule{Endpoint: sim.ListPayouts, Fault: sim.ProxyBefore, Times: 1})
+	gate := c.Simulator.Hold(sim.Rule{Endpoint: sim.ListPayouts}, sim.AfterExecuting)
+	defer gate.Release()
+
+	c.StartWorker()
+	c.AwaitSQL("SELECT epoch = payonce_epoch() AND checked_at > noticed_at + interval '8 seconds' FROM recovery")
+
+	assert.Equal(t, 2, c.Simulator.Counts(sim.ListPayouts).Calls)
+	assert.Equal(t, []string{"payout"}, c.Column("SELECT kind FROM recovery_lists WHERE awaited AND stage = 'behind'"))
+}
+
 func TestAccountThatIsMadeAgainKeepsItsKeys(t *testing.T) {
 	t.Parallel()
 	c := newRestoreCase(t)
@@ -179,25 +194,6 @@ func TestIntentFromBeforeTheBackupIsFound(t *testing.T) {
 			assert.Len(t, c.Simulator.Objects(sim.Intent), 2, "the sale's and this one")
 		})
 	}
-}
-
-func TestErasedCaptureSucceedsAgain(t *testing.T) {
-	t.Parallel()
-	c := newRestoreCase(t)
-	restore := c.backUp()
-	w := c.StartWorker()
-	hold := c.api.Settle(charges, "hold", harness.HeldCharge, payment.Authorized)
-	c.api.Settle(captures, "capture", captureOf(hold, 3000), payment.Succeeded)
-	require.NoError(t, w.Stop())
-
-	restore()
-	c.StartWorker()
-	c.api.Settle(charges, "hold", harness.HeldCharge, payment.Succeeded)
-
-	harness.AssertProblem(t, c.api.Post(captures, "other", captureOf(hold, 1200)), http.StatusUnprocessableEntity, "charge_state_invalid")
-	c.api.Settle(captures, "capture", captureOf(hold, 3000), payment.Succeeded)
-	harness.AssertProblem(t, c.api.Post(captures, "second", captureOf(hold, 3000)), http.StatusUnprocessableEntity, "charge_state_invalid")
-	harness.AssertMoved(t, c.System, "charge 4200 usd", "capture 3000 usd")
 }
 
 func TestRefusalWaitsForAnErasedSendThatIsStillOnItsWay(t *testing.T) {

@@ -58,11 +58,11 @@ func (s *step) weighOffer(ctx context.Context) payment.Outcome {
 	}
 
 	// It was made by hand, so nothing at the provider ties it to this payment yet.
-	inUse, err := s.store.RefInUse(ctx, offered.Ref, s.p.ID)
+	use, err := s.store.RefUse(ctx, offered.Ref, s.p.ID)
 	if err != nil {
 		return s.retry(err)
 	}
-	if inUse {
+	if use.Owned || use.Offered {
 		return payment.OfferDeclined{Reason: "it already settles another payment"}
 	}
 	if err := s.leaveMark(ctx, payment.Mark{Ref: offered.Ref}); err != nil {

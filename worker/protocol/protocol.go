@@ -36,9 +36,8 @@ type Store interface {
 	// Recovery reads the stage of catching up for a payment's kind, and then the
 	// recovered records under its id or its unique reference.
 	Recovery(ctx context.Context, p *payment.Payment) (payment.Recovery, error)
-	// RefInUse reports whether a payment other than except has a provider reference
-	// as its own, or has been offered it.
-	RefInUse(ctx context.Context, ref string, except payment.ID) (bool, error)
+	// RefUse says what payments other than except have to do with a provider reference.
+	RefUse(ctx context.Context, ref string, except payment.ID) (payment.RefUse, error)
 	// NotKnownAtProvider lists up to limit payments, created since a time, that have work
 	// left and that the provider is not known to have taken.
 	NotKnownAtProvider(ctx context.Context, kind payment.Kind, since time.Time, limit int) ([]payment.Stub, error)

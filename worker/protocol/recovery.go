@@ -135,7 +135,8 @@ func (s *step) readOwnRecords(ctx context.Context, committed payment.Object) (ow
 		case record.Ref == "":
 			own.marked = record.Failure
 			continue
-		case record.Ref == committed.Ref:
+		case record.Ref == committed.Ref, record.Kind == payment.Capture:
+			// The caller reads that intent itself.
 			continue
 		}
 		if withdrawn, err := s.wasWithdrawn(ctx, record); err != nil {
@@ -162,7 +163,8 @@ func (s *step) wasWithdrawn(ctx context.Context, record payment.Record) (bool, e
 	if !record.MadeByHand() || s.p.Verdict != payment.Failed {
 		return false, nil
 	}
-	return s.store.RefInUse(ctx, record.Ref, s.p.ID)
+	use, err := s.store.RefUse(ctx, record.Ref, s.p.ID)
+	return use.Owned, err
 }
 
 // rank prefers the record that moved money, then one that still may, then one

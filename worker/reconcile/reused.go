@@ -23,8 +23,8 @@ func (r *run) findErased(ctx context.Context, p *payment.Payment) ([]ops.Mismatc
 	}
 	var mismatches []ops.Mismatch
 	for _, record := range recovered {
-		if record.Kind == payment.Reversal {
-			// It can be read only under its transfer, whose own period shows it.
+		if record.Kind == payment.Reversal || record.Kind == payment.Capture {
+			// A reversal can be read only under its transfer, whose own period shows it. A capture's money is its charge's.
 			continue
 		}
 		object, found, err := r.read(ctx, provider.Address{Kind: record.Kind, Ref: record.Ref, ConnectedAccount: record.ConnectedAccount})

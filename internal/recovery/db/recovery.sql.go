@@ -16,7 +16,7 @@ const addConnectedLists = `-- name: AddConnectedLists :exec
 INSERT INTO recovery_lists (provider, connected_account, kind, stage, read_from, marked, awaited, first_used_at)
 SELECT $1::text, $2::text, unnest($3::text[]), 'behind', $4::timestamptz, $5::boolean, $5::boolean,
     $4::timestamptz
-ON CONFLICT (provider, connected_account, kind) DO NOTHING
+ON CONFLICT (provider, connected_account, kind) DO UPDATE SET marked = true, awaited = true WHERE excluded.marked AND NOT recovery_lists.marked
 `
 
 type AddConnectedListsParams struct {
@@ -27,6 +27,7 @@ type AddConnectedListsParams struct {
 	Marked           bool
 }
 
+// Lists that a backup has as unmarked may have been used since, so finding their mark makes them awaited too.
 func (q *Queries) AddConnectedLists(ctx context.Context, arg AddConnectedListsParams) error {
 	_, err := q.db.Exec(ctx, addConnectedLists,
 		arg.Provider,

@@ -55,11 +55,12 @@ INSERT INTO recovery_lists (provider, kind, stage, read_from, awaited)
 SELECT @provider::text, l.kind, 'behind', r.providers_since, true FROM recovery_lists l, recovery r WHERE l.provider = '' AND l.connected_account = ''
 ON CONFLICT (provider, connected_account, kind) DO NOTHING;
 
+-- Lists that a backup has as unmarked may have been used since, so finding their mark makes them awaited too.
 -- name: AddConnectedLists :exec
 INSERT INTO recovery_lists (provider, connected_account, kind, stage, read_from, marked, awaited, first_used_at)
 SELECT @provider::text, @connected_account::text, unnest(@kinds::text[]), 'behind', @read_from::timestamptz, @marked::boolean, @marked::boolean,
     @read_from::timestamptz
-ON CONFLICT (provider, connected_account, kind) DO NOTHING;
+ON CONFLICT (provider, connected_account, kind) DO UPDATE SET marked = true, awaited = true WHERE excluded.marked AND NOT recovery_lists.marked;
 
 -- name: SetConnectedMarked :exec
 UPDATE recovery_lists SET marked = true WHERE provider = $1 AND connected_account = $2 AND NOT marked;

@@ -200,6 +200,25 @@ func (q *Queries) GetPaymentsByProviderRefs(ctx context.Context, refs []string) 
 	return items, nil
 }
 
+const getRefUse = `-- name: GetRefUse :one
+SELECT (EXISTS (SELECT FROM payments p WHERE p.provider_ref = $1::text AND p.provider_ref <> '' AND p.id <> $2::uuid)
+        OR EXISTS (SELECT FROM recovered_records r WHERE r.ref = $1::text AND r.payment_id <> $2::uuid))::boolean AS owned,
+    EXISTS (SELECT FROM payments p WHERE p.due_at IS NOT NULL AND p.offered_ref = $1::text AND p.id <> $2::uuid) AS offered
+`
+
+type GetRefUseRow struct {
+	Owned   bool
+	Offered bool
+}
+
+// A payment that a restore erased still has its record.
+func (q *Queries) GetRefUse(ctx context.Context, ref string, exceptID zeronull.UUID) (GetRefUseRow, error) {
+	row := q.db.QueryRow(ctx, getRefUse, ref, exceptID)
+	var i GetRefUseRow
+	err := row.Scan(&i.Owned, &i.Offered)
+	return i, err
+}
+
 const getReferenceHolders = `-- name: GetReferenceHolders :many
 SELECT id, account_id, kind, idempotency_key, digest, intent, metadata, priority, send_within_seconds, unique_reference, reference, charge_id, trace_parent, created_at, amount, currency, status, failure_code, failure_message, decline_code, provider_ref, next_action_url, updated_at, finished_at, holds_reference, funds_ref, amount_captured, amount_refunded, amount_reserved, closer_id, sent_at, step, verdict, event_count, due_at, queued, queue, again, attempts, version, mandate_acceptance, next_action_type, next_action_expires_at, client_secret, looks, labeled, verdict_at, offered_ref, copied, run, cancellation_reason, changed_at, paused_by, send_taken_back, redacted, provider, connected_account, outside FROM payments WHERE id = ANY(ARRAY(
     SELECT (
@@ -722,20 +741,6 @@ WHERE target.id = ANY($1::uuid[])
 func (q *Queries) RecountReserved(ctx context.Context, ids []zeronull.UUID) error {
 	_, err := q.db.Exec(ctx, recountReserved, ids)
 	return err
-}
-
-const refInUse = `-- name: RefInUse :one
-SELECT (EXISTS (SELECT FROM payments p WHERE p.provider_ref = $1::text AND p.provider_ref <> '' AND p.id <> $2::uuid)
-    OR EXISTS (SELECT FROM payments p WHERE p.due_at IS NOT NULL AND p.offered_ref = $1::text AND p.id <> $2::uuid)
-    OR EXISTS (SELECT FROM recovered_records r WHERE r.ref = $1::text AND r.payment_id <> $2::uuid))::boolean
-`
-
-// A payment that a restore erased still has its record.
-func (q *Queries) RefInUse(ctx context.Context, ref string, exceptID zeronull.UUID) (bool, error) {
-	row := q.db.QueryRow(ctx, refInUse, ref, exceptID)
-	var column_1 bool
-	err := row.Scan(&column_1)
-	return column_1, err
 }
 
 const retryFailedCalls = `-- name: RetryFailedCalls :execrows

@@ -166,10 +166,10 @@ SELECT coalesce(max(key_retention_seconds), 0)::bigint FROM processes
 WHERE seen_at > now() - interval '1 hour';
 
 -- A payment that a restore erased still has its record.
--- name: RefInUse :one
+-- name: GetRefUse :one
 SELECT (EXISTS (SELECT FROM payments p WHERE p.provider_ref = @ref::text AND p.provider_ref <> '' AND p.id <> @except_id::uuid)
-    OR EXISTS (SELECT FROM payments p WHERE p.due_at IS NOT NULL AND p.offered_ref = @ref::text AND p.id <> @except_id::uuid)
-    OR EXISTS (SELECT FROM recovered_records r WHERE r.ref = @ref::text AND r.payment_id <> @except_id::uuid))::boolean;
+        OR EXISTS (SELECT FROM recovered_records r WHERE r.ref = @ref::text AND r.payment_id <> @except_id::uuid))::boolean AS owned,
+    EXISTS (SELECT FROM payments p WHERE p.due_at IS NOT NULL AND p.offered_ref = @ref::text AND p.id <> @except_id::uuid) AS offered;
 
 -- name: GetAccountName :one
 SELECT name FROM accounts WHERE id = $1;

@@ -63,7 +63,10 @@ func (w *world) checkAlarm() (slot, breach) {
 		return 0, ""
 	}
 	for _, o := range w.stripe.objects {
-		record, ours := payment.RecordOf(deployment, o.kind, o.view())
+		record, ours := o.captureRecord()
+		if !ours || !record.ProvesLoss(w.payment(record.PaymentID)) {
+			record, ours = payment.RecordOf(deployment, o.kind, o.view())
+		}
 		if ours && !w.stripe.shutsOut(o.account) && record.ProvesLoss(w.payment(record.PaymentID)) {
 			return slotOf(record.PaymentID), falseAlarm
 		}
@@ -116,7 +119,8 @@ func (w *world) paidAsAsked(s slot, p *payment.Payment) bool {
 	return slices.ContainsFunc(w.stripe.objects, func(o object) bool {
 		switch {
 		case p.Kind == payment.Capture:
-			return o.owner == chargeSlot && o.state == payment.StateSucceeded && o.captured == asked.amount
+			ownOrByHand := o.actedOnBy == s || o.actedOnBy == chargeSlot
+			return o.owner == chargeSlot && o.state == payment.StateSucceeded && o.captured == asked.amount && ownOrByHand
 		case o.owner != s || o.terms != asked || o.account != homeOf(p):
 			return false
 		case p.Status == payment.Authorized:

@@ -39,11 +39,14 @@ func (w *world) firstUseFor(p *payment.Payment) firstUse {
 	return firstUse{unmarked: !w.db.recovery.lists[homeOf(p)].marked}
 }
 
-// addLists does nothing for an account that has lists.
+// addLists leaves an account that has lists as it is, unless it is news that they are marked.
 func (w *world) addLists(a account, from int, marked bool) {
-	if !w.db.recovery.lists[a].exist() {
+	switch l := w.db.recovery.lists[a]; {
+	case !l.exist():
 		w.editRecovery(func(r *recovered) { r.lists[a] = lists{stage: payment.Behind, marked: marked, awaited: marked} })
 		w.db.readFrom[a] = from
+	case marked && !l.marked:
+		w.editRecovery(func(r *recovered) { r.lists[a].marked, r.lists[a].awaited = true, true })
 	}
 }
 

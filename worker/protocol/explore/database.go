@@ -125,13 +125,13 @@ func (w *world) referenceHeld(p *payment.Payment) bool {
 	})
 }
 
-func (w *world) refInUse(ref string, except slot) bool {
+func (w *world) refUse(ref string, except slot) (use payment.RefUse) {
 	for s, p := range w.db.payments {
-		if p != nil && slot(s) != except && (p.ProviderRef == ref || p.OfferedRef == ref) {
-			return true
+		if p != nil && slot(s) != except {
+			use.Owned, use.Offered = use.Owned || p.ProviderRef == ref, use.Offered || p.OfferedRef == ref
 		}
 	}
-	return false
+	return use
 }
 
 // claim is the sweep, which gives a payment a new job and so fences any other.

@@ -58,7 +58,7 @@ type answer struct {
 	row      *row
 	recovery *recovered
 	firstUse firstUse
-	inUse    bool
+	refUse   payment.RefUse
 	reply    reply
 	page     []object
 }
@@ -72,7 +72,7 @@ func (w *world) serve(j *job, f fault) answer {
 	case readRecovery:
 		a.recovery = w.db.recovery
 	case findRef:
-		a.inUse = w.refInUse(r.ref, j.slot)
+		a.refUse = w.refUse(r.ref, j.slot)
 	case record:
 		a.row = w.commit(j, r.outcome)
 	case get:
@@ -228,8 +228,8 @@ func (r *replay) Recovery(_ context.Context, p *payment.Payment) (payment.Recove
 	return known, nil
 }
 
-func (r *replay) RefInUse(_ context.Context, ref string, _ payment.ID) (bool, error) {
-	return r.ask(findRef{ref}).inUse, nil
+func (r *replay) RefUse(_ context.Context, ref string, _ payment.ID) (payment.RefUse, error) {
+	return r.ask(findRef{ref}).refUse, nil
 }
 
 // NotKnownAtProvider names nobody: each job has its own runner, so no scan is shared.
@@ -298,7 +298,7 @@ func (r *replay) post(v verb, call provider.Call) (payment.Object, error) {
 		account: accountOf(r.reaches, p.ConnectedAccount), key: call.Key, verb: v, kind: p.Kind, intent: call.IntentRef, from: from,
 		terms: termsOf(p.Params), method: r.explorer.orders[from].method, hold: p.Hold,
 	}
-	if v == create {
+	if v == create || v == capture {
 		sent.metadata = r.explorer.intern(metadata{id: p.ID, label: p.Label(call.Deployment)})
 	}
 	switch {

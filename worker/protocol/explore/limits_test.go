@@ -23,7 +23,6 @@ func TestAnErasedKeyOrReferenceCanBePaidOnAnotherAccount(t *testing.T) {
 		want     breach
 	}{
 		"many sellers":                    {scenario{orders: moved, bounds: restore, sellerInUse: true, manySellers: true}, paidTwice},
-		"a backup during the first use":   {scenario{orders: []order{payout.asSeller(), moved[0]}, bounds: restore, deepOnly: true}, paidTwice},
 		"a seller that has left":          {scenario{orders: moved, bounds: bounds{disconnects: 1, restores: 1}, sellerInUse: true}, paidTwice},
 		"a key's payout on its way":       {scenario{orders: []order{payout.asSeller().orWith(noSeller)}, bounds: restore, sellerInUse: true}, paidTwice},
 		"a reference's payout on its way": {scenario{orders: []order{unique.asSeller(), unique}, bounds: restore, sellerInUse: true}, referencePaidTwice},

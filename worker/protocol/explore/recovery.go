@@ -215,17 +215,22 @@ func (e *explorer) catchUp(w *world, a account, from int, stage payment.Stage) {
 		if w.stripe.runMarked && a == platform {
 			r.Run = payment.RunState{Canceled: true, Marked: true}
 		}
-		for _, o := range w.stripe.objects[from:] {
-			if o.account != a || o.kind == payment.Reversal && e.eventsMissed {
-				continue
-			}
-			record, ours := payment.RecordOf(deployment, o.kind, o.view())
+		keep := func(record payment.Record, ours bool) {
 			record.ConnectedAccount = owners[a].ConnectedAccount
 			kept := slices.ContainsFunc(r.Records, func(k payment.Record) bool {
 				return k.PaymentID == record.PaymentID && k.Ref == record.Ref && k.Label.Digest == record.Label.Digest
 			})
 			if ours && !kept && !record.KnownTo(w.payment(record.PaymentID)) {
 				r.Records = append(r.Records, record)
+			}
+		}
+		for i, o := range w.stripe.objects {
+			if o.account == a && i >= from && (o.kind != payment.Reversal || !e.eventsMissed) {
+				keep(payment.RecordOf(deployment, o.kind, o.view()))
+			}
+			// A capture's event may be much later than its intent.
+			if o.account == a && !e.eventsMissed {
+				keep(o.captureRecord())
 			}
 		}
 	})

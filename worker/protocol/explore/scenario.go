@@ -31,7 +31,7 @@ type scenario struct {
 	sellerInUse bool
 	// manySellers stands for a platform with too many for anything else to await their lists.
 	manySellers bool
-	// eventsMissed keeps catching up from seeing any reversal, as when its event is late or has expired.
+	// eventsMissed keeps catching up from seeing any reversal or capture, as when its event is late or has expired.
 	eventsMissed bool
 	// lateCallsOnly leaves out every fault but one, which makes room for wider bounds.
 	lateCallsOnly bool
@@ -218,6 +218,7 @@ func oneAccount() []scenario {
 		{name: "restored cancellation", orders: []order{card, cancellation}, bounds: bounds{restores: 1}},
 		{name: "restored capture", orders: []order{held, fullCapture}, bounds: bounds{faults: 1, restores: 1}, chargeSettled: true},
 		{name: "restored capture, another amount", orders: []order{held, fullCapture.orWith(anotherAmount)}, bounds: bounds{restores: 1}, chargeSettled: true},
+		{name: "restored capture, another key", orders: []order{held, fullCapture, fullCapture}, bounds: bounds{restores: 1}, chargeSettled: true, eventsMissed: true},
 		{name: "restored slow capture", orders: []order{held, slowCapture}, bounds: bounds{restores: 1}, chargeSettled: true, widest: true},
 		{name: "restored refund", orders: []order{card, refund}, bounds: bounds{faults: 1, jumps: 1, restores: 1}, chargeSettled: true},
 		{name: "restored payout", orders: []order{payout}, bounds: bounds{faults: 1, jumps: 1, restores: 1}},
@@ -272,6 +273,7 @@ func marketplace() []scenario {
 		{name: "direct capture", orders: []order{hold(instant).asSeller(), onCharge(payment.Capture, 100, instant)}, bounds: bounds{faults: 1}, chargeSettled: true},
 		{name: "first use by two payouts", orders: []order{sellerPayout, sellerPayout}, bounds: bounds{faults: 1}},
 		{name: "restored first use by two payouts", orders: []order{sellerPayout, sellerPayout}, bounds: bounds{restores: 1}, deepOnly: true, widest: true},
+		{name: "restored first use, another account", orders: []order{sellerPayout, direct.orWith(noSeller)}, bounds: bounds{restores: 1}, deepOnly: true, widest: true},
 		{name: "restored direct charge", orders: []order{direct}, bounds: bounds{jumps: 1, restores: 1}},
 		{name: "restored direct charge, another seller", orders: []order{direct.orWith(anotherSeller)}, bounds: bounds{restores: 1}, sellerInUse: true},
 		{name: "restored direct charge, reference", orders: []order{direct.withUniqueReference(), card.withUniqueReference()}, bounds: bounds{restores: 1}, sellerInUse: true},

@@ -75,6 +75,8 @@ type object struct {
 	// actedOnBy is the capture or the cancellation that took effect on an intent.
 	// It is chargeSlot if none did.
 	actedOnBy slot
+	// lastCapture is what the latest capture added to an intent's metadata. It outlasts a failure.
+	lastCapture *metadata
 	// wasHeld marks an intent that has held money, whatever came of it.
 	wasHeld bool
 	// returned marks a refund or a payout that failed after it had succeeded.
@@ -178,6 +180,7 @@ func (s *stripe) carryOut(call post, now moment) reply {
 		}
 	case call.verb == capture && intent.state == payment.StateHeld:
 		intent.state, intent.captured, intent.actedOnBy = call.method.firstState(), call.terms.amount, call.from
+		intent.lastCapture = call.metadata
 	case call.verb == cancel && intent.cancelable():
 		intent.state, intent.actedOnBy = payment.StateCanceled, call.from
 	default:
@@ -356,6 +359,9 @@ func (o object) view() payment.Object {
 	if !o.byHand() {
 		view.PaymentID, view.Label, view.Mark = o.metadata.id, o.metadata.label, o.metadata.mark
 	}
+	if o.lastCapture != nil {
+		view.CapturedBy = o.lastCapture.id
+	}
 	switch {
 	case o.state == payment.StateSucceeded && o.kind == payment.Charge:
 		view.AmountCaptured, view.FundsRef = o.captured, "funds of "+o.ref
@@ -365,6 +371,14 @@ func (o object) view() payment.Object {
 		view.Failure = payment.Failure{Code: payment.Declined}
 	}
 	return view
+}
+
+// captureRecord is what the list of captures gives for an intent, if it has it.
+func (o object) captureRecord() (payment.Record, bool) {
+	if o.lastCapture == nil || o.state != payment.StateSucceeded {
+		return payment.Record{}, false
+	}
+	return payment.RecordOf(deployment, payment.Capture, payment.Object{Ref: o.ref, PaymentID: o.lastCapture.id, Label: o.lastCapture.label, State: o.state})
 }
 
 // view is the reply as the adapter reports it.
