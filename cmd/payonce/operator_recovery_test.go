@@ -72,6 +72,7 @@ func TestStatusSaysWhichListWorkersAreBehindOn(t *testing.T) {
 	assert.Regexp(t, `^BEHIND in catching up with the provider\n  payouts +unread since \S+Z \(.*\)\. No payout is sent\.\n`, operate(t, envFor(s), 0, "status"))
 	assert.Regexp(t, `\npayonce_behind_seconds\{list="payout"\} [\d.]*[1-9]`, gauges(t, s))
 	assert.Contains(t, gauges(t, s), `payonce_behind_seconds{list="charge"} 0`+"\n")
+	assert.Contains(t, gauges(t, s), `payonce_behind_seconds{list="capture"} 0`+"\n")
 
 	s.Simulator.ClearFaults()
 	s.AwaitSQL("SELECT bool_and(stage <> 'behind') FROM recovery_lists")

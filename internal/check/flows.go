@@ -47,7 +47,7 @@ func flows() []flow {
 		{"confirm when paid", "it is refused under a new key", confirmPaid},
 		{"confirm when canceled", "it is refused under a new key", confirmCanceled},
 		{"cancel when paid", "it is refused", cancelPaid},
-		{"second capture", "it is refused under a new key", captureTwice},
+		{"second capture", "it is refused under a new key, and leaves no metadata", captureTwice},
 		{"capture when canceled", "it is refused", captureCanceled},
 		{"refund beyond the charge", "it is refused", refundTooMuch},
 		{"look-up", "a list shows a new intent at once, with our id", lookUp},
@@ -222,7 +222,12 @@ func captureTwice(ctx context.Context, s *sandbox) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return s.refuses(ctx, s.follower(payment.Capture, s.amount/2, intent.Ref))
+	refusal, err := s.refuses(ctx, s.captureOfHalf(intent.Ref))
+	if err != nil {
+		return refusal, err
+	}
+	after := s.read(ctx, payment.Charge, intent.Ref)
+	return refusal, after.expect(after.CapturedBy == intent.CapturedBy)
 }
 
 func captureCanceled(ctx context.Context, s *sandbox) (string, error) {

@@ -62,14 +62,19 @@ func (s *sandbox) refuses(ctx context.Context, call provider.Call) (string, erro
 	return refusal.String(), refusal.failedAs(provider.Refused)
 }
 
+func (s *sandbox) captureOfHalf(intentRef string) provider.Call {
+	call := labeled(s.follower(payment.Capture, s.amount/2, intentRef))
+	call.Payment.ID = payment.NewID(payment.AccountID{}, call.Key)
+	return call
+}
+
 // captured holds the amount and captures half of it.
 func (s *sandbox) captured(ctx context.Context) (answer, error) {
 	held, err := s.held(ctx)
 	if err != nil {
 		return answer{}, err
 	}
-	call := labeled(s.follower(payment.Capture, s.amount/2, held.Ref))
-	call.Payment.ID = payment.NewID(payment.AccountID{}, call.Key)
+	call := s.captureOfHalf(held.Ref)
 	intent := s.send(ctx, call)
 	merged := intent.CapturedBy == call.Payment.ID && intent.PaymentID == held.PaymentID
 	return intent, intent.expect(intent.State == payment.StateSucceeded && intent.AmountCaptured == s.amount/2 && merged)

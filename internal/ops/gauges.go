@@ -98,8 +98,8 @@ func (g *gauges) read(ctx context.Context) ([]prometheus.Metric, error) {
 		metrics = append(metrics, gauge(ableWorkers, float64(p.Able), p.Name.String()))
 	}
 	for _, kind := range payment.Kinds() {
-		// A capture or a cancellation has no list of its own.
-		if kind.Rules().Protocol != payment.ChargeIntent {
+		// A cancellation has no list of its own.
+		if kind != payment.Cancellation {
 			metrics = append(metrics, gauge(behind, recovery.unreadFor(kind, g.overview.clock.Now()).Seconds(), string(kind)))
 		}
 	}

@@ -200,7 +200,8 @@ func (r *Reader) caller(pass *recovery.Pass, priority payment.Priority) lists.Ca
 			return r.insist(ctx, to, func() error {
 				err := list()
 				r.refused[pass.Kind].Store(isRefusal(err))
-				if err != nil && pass.Awaited {
+				if err != nil {
+					// A new round may have made the list awaited since this pass began.
 					r.putOff(ctx, *pass)
 				}
 				return err

@@ -111,8 +111,11 @@ func TestUndecidedOfferForAnotherPaymentWithdrawsNoMark(t *testing.T) {
 		WHERE idempotency_key = 'second';` + verdictAndMark(ref))
 
 	c.OutlastOldCalls()
+	c.AwaitSQL("SELECT status = 'unknown' AND NOT queued AND due_at > now() FROM payments WHERE idempotency_key = 'first'")
+	c.RunSQL("UPDATE payments SET due_at = now() WHERE idempotency_key = 'second'")
 
 	assert.Equal(t, ref, c.api.Await(first.StatusURL, payment.Succeeded).ProviderReference)
+	c.AwaitSQL("SELECT status = 'unknown' AND offered_ref = '' FROM payments WHERE idempotency_key = 'second'")
 	assert.Equal(t, moved, c.Simulator.MovementCount())
 }
 

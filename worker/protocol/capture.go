@@ -36,8 +36,13 @@ func (s *step) runCaptureOrCancellation(ctx context.Context) payment.Outcome {
 	if err != nil {
 		return s.retry(err)
 	}
+	if s.p.Kind == payment.Capture && !s.p.Sent() && from.failure.Code == payment.KeyReused {
+		// The intent may show what the erased request did, which is not this one's outcome.
+		return s.failAsInherited(ctx, from, askedAt)
+	}
 	meantToFail := s.failing() || from.hasFailure() || s.p.Verdict != "" || s.calledOff()
-	if !s.p.Sent() && !meantToFail && s.target.Status != payment.Succeeded {
+	mayBeDone := s.p.Sent() || s.p.WasSentBefore(s.recovery.Records) || s.target.Status == payment.Succeeded
+	if !mayBeDone && !meantToFail {
 		return s.actOnIntent(ctx)
 	}
 

@@ -101,8 +101,13 @@ func TestErasedKeyOrReferenceIsNotPaidOnAnotherAccount(t *testing.T) {
 func TestErasedKeyIsNotPaidOnAnotherAccountThoughTheBackupCameDuringASellersFirstUse(t *testing.T) {
 	t.Parallel()
 	c := newRestoreCase(t)
-	require.NoError(t, c.Recovery.AddConnected(t.Context(), recovery.Owner{ConnectedAccount: "acct_a"}, c.Now().Add(-time.Second)))
+	seller := recovery.Owner{ConnectedAccount: "acct_a"}
+	require.NoError(t, c.Recovery.AddConnected(t.Context(), seller, c.Now().Add(-time.Second)))
+	require.NoError(t, c.Adapter().Mark(t.Context(), provider.Call{Key: "slow"}, payment.Mark{ConnectedAccount: "acct_a"}))
+	c.Advance(5 * time.Second)
+	c.RunSQL("UPDATE recovery SET seen_until = '" + c.Now().Format(time.RFC3339) + "'")
 	restore := c.backUp()
+	require.NoError(t, c.Recovery.SetMarked(t.Context(), seller))
 	c.settle(c.api.Submit(charges, "order", onAccount("acct_a", harness.PlainCharge)))
 
 	restore()

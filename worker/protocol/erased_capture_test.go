@@ -84,6 +84,32 @@ func TestErasedCaptureKeepsItsKeyAndItsSuccess(t *testing.T) {
 	}
 }
 
+func TestErasedCapturesKeyIsRefusedForAnotherAmount(t *testing.T) {
+	t.Parallel()
+	c := newRestoreCase(t)
+	captured, _ := c.eraseCapture(harness.HeldCharge)
+	early := c.api.Submit(captures, "capture", captureOf(captured, 1200))
+	c.catchUp()
+
+	assert.Equal(t, payment.KeyReused, c.api.Await(early.StatusURL, payment.Failed).Failure.Code)
+}
+
+func TestErasedCaptureIsNotCalledFailedBecauseItsSellerHasLeft(t *testing.T) {
+	t.Parallel()
+	c := newRestoreCase(t)
+	captured, _ := c.eraseCapture(onAccount("acct_a", harness.HeldCharge))
+	// No look at the hold shows its capture first.
+	c.RunSQL("UPDATE payments SET due_at = now() + interval '1 year' WHERE status = 'authorized'")
+	c.catchUp()
+	require.NoError(t, c.Simulator.Disconnect("acct_a"))
+
+	capture := c.api.Submit(captures, "capture", captureOf(captured, 3000))
+	c.AwaitSQL("SELECT attempts > 0 AND status = 'pending' FROM payments WHERE kind = 'capture'")
+	require.NoError(t, c.Simulator.Reconnect("acct_a"))
+
+	c.api.Await(capture.StatusURL, payment.Succeeded)
+}
+
 func TestErasedCapturesKeyPaysNoOtherKind(t *testing.T) {
 	t.Parallel()
 	c := newRestoreCase(t)

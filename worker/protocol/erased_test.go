@@ -268,6 +268,21 @@ func TestListThatCannotBeReadHoldsUpOtherKindsOnlyBriefly(t *testing.T) {
 	c.AwaitPaidOnce(c.api, payout)
 }
 
+func TestListThatWasFailingBeforeARestartHoldsUpOtherKindsOnlyBriefly(t *testing.T) {
+	t.Parallel()
+	c := newRestoreCase(t)
+	c.backUp()()
+	c.StartWorker()
+	c.AwaitSQL("SELECT bool_and(stage <> 'behind') AND (SELECT epoch = payonce_epoch() FROM recovery) FROM recovery_lists")
+	c.Simulator.Inject(sim.Rule{Endpoint: sim.ListPayouts, Fault: sim.ProxyBefore})
+	c.RunSQL("UPDATE recovery SET settles_at = now()")
+	c.AwaitSQL("SELECT failed_at IS NOT NULL FROM recovery_lists WHERE kind = 'payout'")
+
+	c.RunSQL("UPDATE recovery SET epoch = 'another restart'")
+
+	c.AwaitPaidOnce(c.api, c.api.SubmitCharges("order", 1)...)
+}
+
 func TestPaymentFromTheOldDatabaseAfterCatchingUpIsNotPaidAgain(t *testing.T) {
 	t.Parallel()
 	const watchIsDue = "UPDATE recovery_lists SET read_from = read_from - interval '2 minutes';"

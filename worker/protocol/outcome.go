@@ -20,11 +20,12 @@ const (
 	// ErrSendingStopped holds back a send that [Gate.MaySend] forbids.
 	ErrSendingStopped Delay = "sending is paused, or the worker has lost touch with the database"
 
-	errKeysExpiring Delay = "the provider may have forgotten the payment's keys since it was last asked"
-	errCatchingUp   Delay = "the database may have been restored, and is catching up with the provider"
-	errStalled      Delay = "the worker stalled for so long that another may have the payment"
-	errCalledOff    Delay = "the payment was called off while it waited to be sent"
-	errRunCanceled  Delay = "the payment's run was canceled while it waited to be sent"
+	errKeysExpiring   Delay = "the provider may have forgotten the payment's keys since it was last asked"
+	errCatchingUp     Delay = "the database may have been restored, and is catching up with the provider"
+	errStalled        Delay = "the worker stalled for so long that another may have the payment"
+	errCalledOff      Delay = "the payment was called off while it waited to be sent"
+	errOfferUndecided Delay = "the payment's record is on offer for another payment, which has not been decided yet"
+	errRunCanceled    Delay = "the payment's run was canceled while it waited to be sent"
 )
 
 // IsDelay reports whether err is a [Delay].

@@ -164,6 +164,9 @@ func (s *step) wasWithdrawn(ctx context.Context, record payment.Record) (bool, e
 		return false, nil
 	}
 	use, err := s.store.RefUse(ctx, record.Ref, s.p.ID)
+	if err == nil && use.Offered && !use.Owned {
+		return false, errOfferUndecided
+	}
 	return use.Owned, err
 }
 

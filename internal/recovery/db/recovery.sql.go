@@ -54,46 +54,50 @@ func (q *Queries) AddProviderLists(ctx context.Context, provider string) error {
 const beginRound = `-- name: BeginRound :exec
 WITH broken AS (
     SELECT r.seen_until, r.watch_until, r.epoch <> payonce_epoch() AS new_epoch FROM recovery r
-    WHERE (r.epoch <> payonce_epoch() OR r.checked_at <= now() - make_interval(secs => $2::float8)
-            OR r.seen_until <= $3::timestamptz - make_interval(secs => $2::float8))
+    WHERE (r.epoch <> payonce_epoch() OR r.checked_at <= now() - make_interval(secs => $3::float8)
+            OR r.seen_until <= $4::timestamptz - make_interval(secs => $3::float8))
         AND EXISTS (SELECT FROM recovery_lists) AND to_regclass('recovered_records_pkey') IS NOT NULL
     FOR UPDATE OF r
 ), begun AS (
-    UPDATE recovery SET round = gen_random_uuid(), noticed_at = $4::timestamptz, epoch = payonce_epoch(), checked_at = now(),
-        seen_until = greatest(recovery.seen_until, $3::timestamptz),
-        settles_at = greatest(settles_at, now() + make_interval(secs => CASE WHEN broken.new_epoch THEN $5::float8 ELSE 0 END)),
+    UPDATE recovery SET round = gen_random_uuid(), noticed_at = $5::timestamptz, epoch = payonce_epoch(), checked_at = now(),
+        seen_until = greatest(recovery.seen_until, $4::timestamptz),
+        settles_at = greatest(settles_at, now() + make_interval(secs => CASE WHEN broken.new_epoch THEN $1::float8 ELSE 0 END)),
         watch_until = CASE WHEN broken.new_epoch THEN now() + interval '1 day' ELSE recovery.watch_until END
     FROM broken
 )
-UPDATE recovery_lists SET stage = 'behind', next_stage = 'behind',
-    read_from = CASE WHEN stage = 'complete' THEN broken.seen_until ELSE read_from END,
+UPDATE recovery_lists SET stage = 'behind', next_stage = 'behind', failed_at = NULL,
+    read_from = CASE WHEN stage <> 'complete' THEN read_from
+        WHEN connected_account = '' AND kind = 'charge' AND EXISTS (SELECT FROM recovery_lists WHERE stage <> 'complete' AND NOT marked)
+            THEN broken.seen_until - make_interval(secs => $1::float8)
+        ELSE broken.seen_until END,
     watched_to = CASE WHEN stage = 'complete' AND read_from < broken.watch_until THEN read_from ELSE watched_to END,
     cursor = CASE WHEN stage = 'complete' THEN '' ELSE cursor END,
     awaited = connected_account = '' OR marked AND refused_at IS NULL AND (
-        awaited OR (SELECT count(*) FROM recovery_lists WHERE connected_account <> '' AND kind = 'charge') <= $1::integer)
+        awaited OR (SELECT count(*) FROM recovery_lists WHERE connected_account <> '' AND kind = 'charge') <= $2::integer)
 FROM broken
 `
 
 type BeginRoundParams struct {
+	LongestCallSeconds float64
 	MaxAwaited         int32
 	MaxGapSeconds      float64
 	ProviderNow        time.Time
 	Now                time.Time
-	LongestCallSeconds float64
 }
 
 // A list that had not been read to the end keeps its starting point and its pass,
 // but that pass no longer settles it. Nothing begins while pg_restore is still
 // loading tables, which it does before it adds their keys. An erased key may return for another
 // kind or account, so everything waits for the provider's own lists and for a few connected
-// accounts'. Many would hold up checkouts for too long.
+// accounts'. Many would hold up checkouts for too long. If a connected account's mark
+// may have been on its way, the provider's charges are read from before that call began.
 func (q *Queries) BeginRound(ctx context.Context, arg BeginRoundParams) error {
 	_, err := q.db.Exec(ctx, beginRound,
+		arg.LongestCallSeconds,
 		arg.MaxAwaited,
 		arg.MaxGapSeconds,
 		arg.ProviderNow,
 		arg.Now,
-		arg.LongestCallSeconds,
 	)
 	return err
 }

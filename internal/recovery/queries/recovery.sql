@@ -9,7 +9,8 @@ WHERE epoch = payonce_epoch() AND checked_at > now() - make_interval(secs => sql
 -- but that pass no longer settles it. Nothing begins while pg_restore is still
 -- loading tables, which it does before it adds their keys. An erased key may return for another
 -- kind or account, so everything waits for the provider's own lists and for a few connected
--- accounts'. Many would hold up checkouts for too long.
+-- accounts'. Many would hold up checkouts for too long. If a connected account's mark
+-- may have been on its way, the provider's charges are read from before that call began.
 -- name: BeginRound :exec
 WITH broken AS (
     SELECT r.seen_until, r.watch_until, r.epoch <> payonce_epoch() AS new_epoch FROM recovery r
@@ -24,8 +25,11 @@ WITH broken AS (
         watch_until = CASE WHEN broken.new_epoch THEN now() + interval '1 day' ELSE recovery.watch_until END
     FROM broken
 )
-UPDATE recovery_lists SET stage = 'behind', next_stage = 'behind',
-    read_from = CASE WHEN stage = 'complete' THEN broken.seen_until ELSE read_from END,
+UPDATE recovery_lists SET stage = 'behind', next_stage = 'behind', failed_at = NULL,
+    read_from = CASE WHEN stage <> 'complete' THEN read_from
+        WHEN connected_account = '' AND kind = 'charge' AND EXISTS (SELECT FROM recovery_lists WHERE stage <> 'complete' AND NOT marked)
+            THEN broken.seen_until - make_interval(secs => sqlc.arg(longest_call_seconds)::float8)
+        ELSE broken.seen_until END,
     watched_to = CASE WHEN stage = 'complete' AND read_from < broken.watch_until THEN read_from ELSE watched_to END,
     cursor = CASE WHEN stage = 'complete' THEN '' ELSE cursor END,
     awaited = connected_account = '' OR marked AND refused_at IS NULL AND (

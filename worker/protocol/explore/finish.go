@@ -79,6 +79,8 @@ func (e *explorer) unfinished(w *world) (slot, bool) {
 		case e.paidAndErased(w, s):
 			return s, true
 		case p == nil, w.failedUnseen(&p.Payment):
+		case p.Status == payment.Authorized && w.stripe.shutsOut(homeOf(&p.Payment)):
+			// Nothing can tell what became of a hold whose seller has left.
 		case p.Status.Open(),
 			p.Status == payment.Authorized && w.stripe.object(p.ProviderRef).state != payment.StateHeld,
 			p.Status.Unpaid() && w.tookEffect(s, p.Kind, termsOf(p.Params)):

@@ -286,6 +286,7 @@ func marketplace() []scenario {
 		{name: "direct charge, seller leaves", orders: []order{direct}, bounds: bounds{faults: 1, disconnects: 1}},
 		{name: "seller's payout, seller leaves", orders: []order{sellerPayout}, bounds: bounds{faults: 1, jumps: 1, disconnects: 1}},
 		{name: "restored direct charge, seller leaves", orders: []order{direct}, bounds: bounds{disconnects: 1, restores: 1}},
+		{name: "restored direct capture, seller leaves", orders: []order{hold(instant).asSeller(), onCharge(payment.Capture, 100, instant)}, bounds: bounds{disconnects: 1, restores: 1}, chargeSettled: true},
 		{name: "restored payouts, seller leaves", orders: []order{sellerPayout, payout}, bounds: bounds{disconnects: 1, restores: 1}, sellerInUse: true, deepOnly: true, widest: true},
 
 		{name: "two Stripe accounts", orders: []order{payout, payout.inEurope()}, bounds: bounds{faults: 1, jumps: 1}},
