@@ -17,7 +17,7 @@ func (p *Payment) observe(object Object, now time.Time) {
 		}
 		p.dropVerdict(now)
 	case p.Verdict != "":
-		if status == "" {
+		if !p.answersVerdict(object, status) {
 			return
 		}
 		p.overruleVerdict(object, status, now)
@@ -174,6 +174,9 @@ func (p *Payment) follow(before, after *Payment, outcome Outcome, now time.Time)
 	}
 	if after.Status.Unpaid() && p.CaptureOrCancellation == after.ID {
 		p.CaptureOrCancellation = ID{}
+	}
+	if before.Status.Unpaid() && after.Status == Succeeded {
+		p.CaptureOrCancellation = after.ID
 	}
 	seen, ok := outcome.(Observed)
 	switch {

@@ -114,9 +114,9 @@ func (OperatorFailed) apply(p *Payment, now time.Time) {
 	if p.Status.Open() && p.Verdict == Failed {
 		p.setStatus(Failed, OperatorFailure(), "", now)
 		// The verdict stands, to be checked, only if the provider could still contradict
-		// it. A charge's intent now belongs to whichever capture or cancellation comes next.
+		// it. A charge's intent now belongs to whichever capture or cancellation comes next, and names only a capture.
 		// One that looks unsent may have been paid, if its connected account could not be read after a restore.
-		if !p.Sent() && p.ConnectedAccount == "" || p.Kind.Rules().Protocol == ChargeIntent {
+		if !p.Sent() && p.ConnectedAccount == "" || p.Kind == Cancellation || p.Kind == Capture && !p.Labeled {
 			p.Verdict = ""
 		}
 	}
@@ -146,6 +146,15 @@ func (o OfferDeclined) apply(p *Payment, now time.Time) {
 	p.record(EventVerdictDropped, "The operator's record, "+p.OfferedRef+", does not settle this payment: "+o.Reason+".", "", now)
 	p.OfferedRef = ""
 	p.release(now, p.nextLook(now, now))
+}
+
+// answersVerdict reports whether an object, which implies a status, settles a standing verdict.
+// A capture that has failed no longer has the intent to itself, so only its own success counts.
+func (p *Payment) answersVerdict(object Object, status Status) bool {
+	if p.Kind == Capture && !status.Unpaid() {
+		return status == Succeeded && object.CapturedBy == p.ID
+	}
+	return status != ""
 }
 
 // overruleVerdict puts the provider's word in the place of a standing verdict,

@@ -31,7 +31,7 @@ func (s *step) runCaptureOrCancellation(ctx context.Context) payment.Outcome {
 	if err := s.readRecovery(ctx); err != nil {
 		return s.retry(err)
 	}
-	// It makes no object, so all that it can inherit is a failure.
+	// It makes no object, so the intent decides it, unless it inherits a failure.
 	from, err := s.inherit(ctx, payment.Object{})
 	if err != nil {
 		return s.retry(err)

@@ -94,3 +94,28 @@ func TestCaptureThatFailsAfterItsKeyIsForgottenIsNotMadeAgain(t *testing.T) {
 	assert.Equal(t, 1, s.Simulator.Counts(sim.CaptureIntent).Calls)
 	assert.Zero(t, s.Simulator.MovementCount())
 }
+
+func TestCaptureThatStripeMadeOverrulesAVerdict(t *testing.T) {
+	t.Parallel()
+	c := newRestoreCase(t)
+	c.catchUp()
+	hold := c.api.Settle(charges, "hold", onAccount("acct_a", harness.HeldCharge), payment.Authorized)
+	gate := c.Simulator.Hold(sim.Rule{Endpoint: sim.CaptureIntent}, sim.AfterExecuting)
+	c.Simulator.Inject(sim.Rule{Endpoint: sim.CaptureIntent, Fault: sim.DropAfter, Times: 1})
+	capture := c.api.Submit(captures, "capture", captureOf(hold, 3000))
+	harness.Until(t, "the capture is made", func() bool { return len(c.Movements(hold.ID)) == 1 })
+	require.NoError(t, c.Simulator.Disconnect("acct_a"))
+	gate.Release()
+	c.api.Await(capture.StatusURL, payment.Unknown)
+	c.Advance(25 * time.Hour)
+	c.resolveAsFailed(capture)
+	c.Advance(25 * time.Hour)
+	c.api.Await(capture.StatusURL, payment.Failed)
+
+	require.NoError(t, c.Simulator.Reconnect("acct_a"))
+	c.Advance(25 * time.Hour)
+
+	c.api.Await(capture.StatusURL, payment.Succeeded)
+	harness.AssertProblem(t, c.api.Post(captures, "again", captureOf(hold, 3000)), http.StatusUnprocessableEntity, "charge_state_invalid")
+	assert.Len(t, c.Movements(hold.ID), 1)
+}

@@ -74,11 +74,12 @@ func TestOneErrorAndASlowRetryOfAListStillHoldUpOtherKinds(t *testing.T) {
 	c.Simulator.Inject(sim.Rule{Endpoint: sim.ListPayouts, Fault: sim.ProxyBefore, Times: 1})
 	gate := c.Simulator.Hold(sim.Rule{Endpoint: sim.ListPayouts}, sim.AfterExecuting)
 	defer gate.Release()
+	c.RunSQL("UPDATE recovery_lists SET failed_at = now() - interval '1 hour' WHERE kind = 'payout'")
 
 	c.StartWorker()
 	c.AwaitSQL("SELECT epoch = payonce_epoch() AND checked_at > noticed_at + interval '8 seconds' FROM recovery")
+	c.AwaitSQL("SELECT bool_and((stage = 'behind') = (kind = 'payout')) FROM recovery_lists")
 
-	assert.Equal(t, 2, c.Simulator.Counts(sim.ListPayouts).Calls)
 	assert.Equal(t, []string{"payout"}, c.Column("SELECT kind FROM recovery_lists WHERE awaited AND stage = 'behind'"))
 }
 

@@ -135,8 +135,11 @@ func (s *step) readOwnRecords(ctx context.Context, committed payment.Object) (ow
 		case record.Ref == "":
 			own.marked = record.Failure
 			continue
-		case record.Ref == committed.Ref, record.Kind == payment.Capture:
-			// The caller reads that intent itself.
+		case record.Ref == committed.Ref:
+			continue
+		case record.Kind == payment.Capture:
+			// Its intent carries the charge's label, and the caller reads it.
+			own.add(payment.Object{Ref: record.Ref, State: record.State})
 			continue
 		}
 		if withdrawn, err := s.wasWithdrawn(ctx, record); err != nil {
@@ -164,7 +167,8 @@ func (s *step) wasWithdrawn(ctx context.Context, record payment.Record) (bool, e
 		return false, nil
 	}
 	use, err := s.store.RefUse(ctx, record.Ref, s.p.ID)
-	if err == nil && use.Offered && !use.Owned {
+	// A payment that has an offer of its own must not wait, or two could wait for each other.
+	if err == nil && use.Offered && !use.Owned && s.p.OfferedRef == "" {
 		return false, errOfferUndecided
 	}
 	return use.Owned, err

@@ -184,6 +184,7 @@ func oneAccount() []scenario {
 		{name: "capture against cancellation", orders: []order{held, fullCapture, cancellation}, bounds: bounds{faults: 1, jumps: 1}, chargeSettled: true},
 		{name: "capture with verdict", orders: []order{held, fullCapture}, bounds: bounds{faults: 1, jumps: 1, verdicts: 1}, chargeSettled: true},
 		{name: "cancellation with verdict", orders: []order{held, cancellation}, bounds: bounds{faults: 1, jumps: 1, verdicts: 1}, chargeSettled: true},
+		{name: "capture with verdict, then another", orders: []order{held, fullCapture, fullCapture}, bounds: bounds{faults: 1, jumps: 1, verdicts: 1}, chargeSettled: true, widest: true},
 		{name: "capture made outside", orders: []order{held, fullCapture, cancellation}, bounds: bounds{faults: 1}, chargeSettled: true, capturedOutside: true},
 		{name: "slow capture", orders: []order{held, slowCapture}, bounds: bounds{faults: 1, rechecks: 1}, chargeSettled: true},
 		{name: "slow capture, then another", orders: []order{held, slowCapture, onCharge(payment.Capture, 60, instant)}, bounds: bounds{faults: 1}, chargeSettled: true},
