@@ -3,7 +3,10 @@ package protocol
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/payonce/payonce/internal/payment"
 	"github.com/payonce/payonce/provider"
@@ -18,6 +21,8 @@ const (
 	maxSought = 100_000
 	// pageAttempts keeps one failed call from wasting a long scan.
 	pageAttempts = 5
+	// scanParts is how many parts of a long scan are read at once.
+	scanParts = 8
 )
 
 // lookUp adds to the records all of the payment's that the provider's lists have
@@ -114,30 +119,66 @@ func (s *step) sharedScan(ctx context.Context, through time.Time) (*scan, error)
 	return next, nil
 }
 
-// fill reads every page of a list into a scan.
+// fill reads every page of a list into a scan. Each page names the next, and a
+// checkout may be waiting, so a long list is read in parts by time.
 func (s *step) fill(ctx context.Context, into *scan, query provider.Query) error {
-	return s.eachListed(ctx, query, func(object payment.Object) {
+	var mu sync.Mutex
+	visit := func(object payment.Object) {
+		mu.Lock()
+		defer mu.Unlock()
 		if refs, sought := into.refs[object.PaymentID]; sought {
 			into.refs[object.PaymentID] = append(refs, object.Ref)
 		}
-	})
+	}
+	if query.From.IsZero() {
+		return s.eachListed(ctx, query, visit)
+	}
+	first, err := s.listPage(ctx, query)
+	if err != nil || first.Next == "" {
+		for _, object := range first.Items {
+			visit(object)
+		}
+		return err
+	}
+	// A part that fails does not cancel the others, since the pacer would count their calls as failed.
+	var reading errgroup.Group
+	for _, part := range split(query, first.Items[0].CreatedAt) {
+		reading.Go(func() error { return s.eachListed(ctx, part, visit) })
+	}
+	return reading.Wait()
+}
+
+// split covers a query with parts of equal length up to its newest object. They share their ends.
+func split(query provider.Query, newest time.Time) (parts []provider.Query) {
+	length := max(newest.Sub(query.From), 0)/scanParts + time.Second
+	for query.From.Add(length).Before(newest) {
+		part := query
+		part.To = query.From.Add(length)
+		parts, query.From = append(parts, part), part.To
+	}
+	return append(parts, query)
 }
 
 func (s *step) eachListed(ctx context.Context, query provider.Query, visit func(payment.Object)) error {
-	for failures := 0; ; {
-		page, err := gated(ctx, s, provider.List, func() (provider.Page[payment.Object], error) { return s.provider.List(ctx, query) })
+	for {
+		page, err := s.listPage(ctx, query)
 		if err != nil {
-			if failures++; failures == pageAttempts || provider.Explain(err).Disconnected {
-				return err
-			}
-			continue
+			return err
 		}
 		for _, object := range page.Items {
 			visit(object)
 		}
-		if page.Next == "" {
+		if query.Cursor = page.Next; page.Next == "" {
 			return nil
 		}
-		query.Cursor, failures = page.Next, 0
+	}
+}
+
+func (s *step) listPage(ctx context.Context, query provider.Query) (provider.Page[payment.Object], error) {
+	for attempt := 1; ; attempt++ {
+		page, err := gated(ctx, s, provider.List, func() (provider.Page[payment.Object], error) { return s.provider.List(ctx, query) })
+		if err == nil || attempt == pageAttempts || provider.Explain(err).Disconnected {
+			return page, err
+		}
 	}
 }
