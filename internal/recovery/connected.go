@@ -14,7 +14,7 @@ import (
 // are added here, a mark of it is left in the provider's own list, and the lists are read.
 // A backup then either has those lists, or is older than the mark, which catching up finds.
 
-// maxAwaited is the most connected accounts for whose lists all sending waits after a break.
+// maxAwaited is the most connected accounts of one provider for whose lists all its sending waits after a break.
 const maxAwaited = 10
 
 // connectedKinds are those that payonce makes on a connected account.

@@ -3,6 +3,7 @@ package catchup_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"testing"
 	"time"
@@ -89,4 +90,22 @@ func TestNoRoundBeginsWhileARestoreIsStillLoading(t *testing.T) {
 	s.StartWorker()
 
 	assertRepeatsMoveNothing(t, s, 2)
+}
+
+func TestOneProvidersManySellersLeaveAnothersFewAwaited(t *testing.T) {
+	t.Parallel()
+	s := harness.New(t, harness.Options{})
+	for name, sellers := range map[payment.ProviderName]int{"": 10, "eu": 11} {
+		require.NoError(t, s.Recovery.AddProvider(t.Context(), name))
+		for i := range sellers {
+			seller := recovery.Owner{Provider: name, ConnectedAccount: fmt.Sprint("acct_", i)}
+			require.NoError(t, s.Recovery.AddConnected(t.Context(), seller, s.Now()))
+			require.NoError(t, s.Recovery.SetMarked(t.Context(), seller))
+		}
+	}
+	s.RunSQL("UPDATE recovery SET epoch = 'before a restart'")
+
+	require.NoError(t, s.Recovery.Check(t.Context(), recovery.Moment{ProviderNow: s.Now(), LongestCall: time.Minute}))
+
+	assert.Equal(t, []string{":true", "eu:false"}, s.Column("SELECT DISTINCT provider || ':' || awaited FROM recovery_lists WHERE connected_account <> '' ORDER BY 1"))
 }

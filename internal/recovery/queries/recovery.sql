@@ -33,7 +33,9 @@ UPDATE recovery_lists SET stage = 'behind', next_stage = 'behind', failed_at = N
     watched_to = CASE WHEN stage = 'complete' AND read_from < broken.watch_until THEN read_from ELSE watched_to END,
     cursor = CASE WHEN stage = 'complete' THEN '' ELSE cursor END,
     awaited = connected_account = '' OR marked AND refused_at IS NULL AND (
-        awaited OR (SELECT count(*) FROM recovery_lists WHERE connected_account <> '' AND kind = 'charge') <= sqlc.arg(max_awaited)::integer)
+        awaited OR provider NOT IN (
+            SELECT l.provider FROM recovery_lists l WHERE l.connected_account <> '' AND l.kind = 'charge'
+            GROUP BY l.provider HAVING count(*) > sqlc.arg(max_awaited)::integer))
 FROM broken;
 
 -- A complete list is read on for a day after a new epoch. The provider may finish
