@@ -111,6 +111,10 @@ func (o TargetUnpaid) apply(p *Payment, now time.Time) {
 		status, failure := afterCanceledIntent(p.Kind.Rules().Goal)
 		p.setStatus(status, failure, "", now)
 	}
+	if p.Kind == Capture && p.Verdict == Failed {
+		// The provider has borne it out.
+		p.Verdict = ""
+	}
 	p.release(now, p.nextPoll(now))
 }
 

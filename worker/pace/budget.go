@@ -45,6 +45,8 @@ type waitingCall struct {
 	// probe marks a call to an endpoint that seems down. It may well hang, and
 	// such calls must not use up the calls in flight that other workers could make.
 	probe bool
+	// scan marks a payment's call to a list. A scan makes several at once, and they are slow.
+	scan bool
 }
 
 // try takes room for a call if there is any. The caller releases it after the call.
@@ -56,7 +58,7 @@ func (b budget) try(ctx context.Context, c waitingCall) (release func(), granted
 	name, limit := b.limitOn(c.to)
 	request := cluster.CallRequest{
 		Endpoint: name, EndpointLimit: cluster.CallLimit(limit), AccountLimit: cluster.CallLimit(b.limits.Account),
-		Provider: b.name, Background: low || c.probe, Lead: normalLead,
+		Provider: b.name, Background: low || c.probe || c.scan, Lead: normalLead,
 	}
 	if low && time.Since(c.since) < lowPatience {
 		request.Lead = lowLead

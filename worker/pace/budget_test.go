@@ -140,6 +140,30 @@ func TestLowPriorityWorkLeavesPlacesForACheckout(t *testing.T) {
 	s.AwaitPaidOnce(api, renewals...)
 }
 
+func TestScansLeavePlacesForACheckout(t *testing.T) {
+	t.Parallel()
+	s, api := harness.Start(t, harness.Options{Limits: provider.Limits{Account: provider.Limit{InFlight: 4}}, ProviderTimeout: time.Hour})
+	s.StartWorker()
+	payOut := func(key string) (payouts []payment.View) {
+		for i := range 5 {
+			payouts = append(payouts, api.Submit("/v1/payouts", fmt.Sprint(key, i), fmt.Sprintf(`{"amount": 900, "currency": "usd", "connectedAccount": "acct_%d"}`, i)))
+		}
+		return payouts
+	}
+	s.AwaitPaidOnce(api, payOut("first use")...)
+	stuck := s.Simulator.Hold(sim.Rule{Endpoint: sim.ListPayouts}, sim.OnArrival)
+	s.Simulator.Inject(sim.Rule{Endpoint: sim.CreatePayout, Fault: sim.ErrorAfter})
+	sought := payOut("sought")
+	harness.Until(t, "the scans have their places", func() bool { return stuck.Count() >= 2 })
+	s.AwaitSQL("SELECT count(*) = 5 FROM payments WHERE status = 'unknown'")
+
+	s.AwaitPaidOnce(api, api.SubmitCharges("checkout", 5)...)
+
+	assert.Equal(t, 2, stuck.Count())
+	stuck.Release()
+	s.AwaitPaidOnce(api, sought...)
+}
+
 func TestReconciliationOutsideAWorkerCountsAgainstTheLimits(t *testing.T) {
 	t.Parallel()
 	s := harness.New(t, harness.Options{})

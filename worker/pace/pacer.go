@@ -232,7 +232,8 @@ func (p *Pacer) waitSince(ctx context.Context, l *lane, call Call, arrived time.
 	if err := Sleep(ctx, p.stopping, p.ceiling.Reserve().Delay()); err != nil {
 		return nil, err
 	}
-	for c := (waitingCall{to: l.to, priority: priority, since: time.Now()}); ; {
+	scan := call.To.Op == provider.List && call.Account != payment.AccountID{}
+	for c := (waitingCall{to: l.to, priority: priority, since: time.Now(), scan: scan}); ; {
 		if err := acquire(ctx, p.stopping, p.inFlight); err != nil {
 			return nil, err
 		}
@@ -242,7 +243,7 @@ func (p *Pacer) waitSince(ctx context.Context, l *lane, call Call, arrived time.
 			return p.begin(ctx, l, rateBound, release), nil
 		}
 		<-p.inFlight
-		if priority == payment.Low {
+		if priority == payment.Low || scan {
 			// The budget may have room for a normal call though it has none for this.
 			leaveLine()
 		}

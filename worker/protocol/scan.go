@@ -1,9 +1,13 @@
 package protocol
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -133,17 +137,38 @@ func (s *step) fill(ctx context.Context, into *scan, query provider.Query) error
 	if query.From.IsZero() {
 		return s.eachListed(ctx, query, visit)
 	}
-	first, err := s.listPage(ctx, query)
-	if err != nil || first.Next == "" {
-		for _, object := range first.Items {
-			visit(object)
-		}
+	var newest time.Time
+	next, err := s.visitPage(ctx, query, func(object payment.Object) {
+		newest = cmp.Or(newest, object.CreatedAt)
+		visit(object)
+	})
+	if err != nil || next == "" {
 		return err
 	}
-	// A part that fails does not cancel the others, since the pacer would count their calls as failed.
+	return s.readParts(ctx, split(query, newest), visit)
+}
+
+// readParts reads them all at once. If one fails the others stop after their present page,
+// and not in the middle of a call, which the pacer would count as failed.
+func (s *step) readParts(ctx context.Context, parts []provider.Query, visit func(payment.Object)) error {
 	var reading errgroup.Group
-	for _, part := range split(query, first.Items[0].CreatedAt) {
-		reading.Go(func() error { return s.eachListed(ctx, part, visit) })
+	var failed atomic.Bool
+	for _, part := range parts {
+		reading.Go(func() (err error) {
+			defer func() {
+				// The job cannot recover from a panic in another goroutine.
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("panic in a scan: %v\n%s", cause, debug.Stack())
+				}
+				failed.CompareAndSwap(false, err != nil)
+			}()
+			for more := true; more && !failed.Load(); more = part.Cursor != "" {
+				if part.Cursor, err = s.visitPage(ctx, part, visit); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	}
 	return reading.Wait()
 }
@@ -159,26 +184,26 @@ func split(query provider.Query, newest time.Time) (parts []provider.Query) {
 	return append(parts, query)
 }
 
-func (s *step) eachListed(ctx context.Context, query provider.Query, visit func(payment.Object)) error {
+func (s *step) eachListed(ctx context.Context, query provider.Query, visit func(payment.Object)) (err error) {
 	for {
-		page, err := s.listPage(ctx, query)
-		if err != nil {
+		if query.Cursor, err = s.visitPage(ctx, query, visit); err != nil || query.Cursor == "" {
 			return err
-		}
-		for _, object := range page.Items {
-			visit(object)
-		}
-		if query.Cursor = page.Next; page.Next == "" {
-			return nil
 		}
 	}
 }
 
-func (s *step) listPage(ctx context.Context, query provider.Query) (provider.Page[payment.Object], error) {
+// visitPage returns the cursor of the next page, or "" after the last.
+func (s *step) visitPage(ctx context.Context, query provider.Query, visit func(payment.Object)) (next string, _ error) {
 	for attempt := 1; ; attempt++ {
 		page, err := gated(ctx, s, provider.List, func() (provider.Page[payment.Object], error) { return s.provider.List(ctx, query) })
-		if err == nil || attempt == pageAttempts || provider.Explain(err).Disconnected {
-			return page, err
+		if err == nil {
+			for _, object := range page.Items {
+				visit(object)
+			}
+			return page.Next, nil
+		}
+		if attempt == pageAttempts || provider.Explain(err).Disconnected {
+			return "", err
 		}
 	}
 }

@@ -20,6 +20,7 @@ type partsWitness struct {
 	provider.Provider
 
 	mu     sync.Mutex
+	calls  int
 	listed map[string]time.Time
 }
 
@@ -27,6 +28,10 @@ func (w *partsWitness) List(ctx context.Context, query provider.Query) (provider
 	page, err := w.Provider.List(ctx, query)
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.calls++; w.calls == 1 {
+		// The first page comes before the parts, which must cover it too.
+		return page, err
+	}
 	for _, object := range page.Items {
 		w.listed[object.Ref] = query.From
 	}
