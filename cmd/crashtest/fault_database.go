@@ -80,6 +80,8 @@ func (c *cluster) backUp(ctx context.Context, into string) error {
 	server := c.observer.Config().ConnConfig
 	cmd := exec.CommandContext(ctx, filepath.Join(programs, "pg_basebackup"), "--pgdata", into, "--checkpoint=fast", "--no-sync", "--no-manifest")
 	cmd.Env = []string{"PGHOST=" + server.Host, "PGPORT=" + strconv.Itoa(int(server.Port)), "PGUSER=" + server.User, "PGPASSWORD=" + server.Password}
+	// When the run is interrupted, a child of pg_basebackup's keeps the output open.
+	cmd.WaitDelay = time.Second
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("pg_basebackup: %w\n%s", err, output)
 	}
