@@ -212,7 +212,7 @@ func directChargeIsHidden(ctx context.Context, s *sandbox) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := s.read(ctx, payment.Charge, intent.Ref).failedAs(provider.Missing); err != nil {
+	if err := s.readIntent(ctx, intent.Ref).failedAs(provider.Missing); err != nil {
 		return "", err
 	}
 	listed, err := s.lists(ctx, "", intent.answer)

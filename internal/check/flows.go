@@ -70,7 +70,7 @@ func decline(ctx context.Context, s *sandbox) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := s.read(ctx, payment.Charge, declined.call.IntentRef).inState(payment.StateDeclined); err != nil {
+	if err := s.readIntent(ctx, declined.call.IntentRef).inState(payment.StateDeclined); err != nil {
 		return "", err
 	}
 	return s.thenCancel(ctx, declined)
@@ -226,7 +226,7 @@ func captureTwice(ctx context.Context, s *sandbox) (string, error) {
 	if err != nil {
 		return refusal, err
 	}
-	after := s.read(ctx, payment.Charge, intent.Ref)
+	after := s.readIntent(ctx, intent.Ref)
 	return refusal, after.expect(after.CapturedBy == intent.CapturedBy)
 }
 
@@ -263,6 +263,6 @@ func lookUp(ctx context.Context, s *sandbox) (string, error) {
 }
 
 func readMissing(ctx context.Context, s *sandbox) (string, error) {
-	missing := s.read(ctx, payment.Charge, "pi_"+rand.Text()[:24])
+	missing := s.readIntent(ctx, "pi_"+rand.Text()[:24])
 	return missing.String(), missing.failedAs(provider.Missing)
 }

@@ -112,8 +112,8 @@ func (s *sandbox) cancel(ctx context.Context, call provider.Call) answer {
 	return s.ask(ctx, "cancel", func(ctx context.Context) (payment.Object, error) { return s.adapter.CancelIntent(ctx, call) })
 }
 
-func (s *sandbox) read(ctx context.Context, kind payment.Kind, ref string) answer {
-	return s.readAt(ctx, provider.Address{Kind: kind, Ref: ref})
+func (s *sandbox) readIntent(ctx context.Context, ref string) answer {
+	return s.readAt(ctx, provider.Address{Kind: payment.Charge, Ref: ref})
 }
 
 func (s *sandbox) readAt(ctx context.Context, at provider.Address) answer {
