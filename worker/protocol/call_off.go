@@ -31,6 +31,15 @@ func (s *step) endsWithItsRun() bool {
 	return s.recovery.Run.Canceled && s.p.Barred() && !s.p.SendTakenBack && s.p.Verdict == ""
 }
 
+// mayHaveEndedWithItsRun reports whether a payment that looks sent may have been reported
+// canceled, so that it must not be sent again.
+//
+// Say that a worker stalls, and the payment is canceled with its run. A failover erases that.
+// The worker wakes and records its send, and dies before it can see the break and take that back.
+func (s *step) mayHaveEndedWithItsRun() bool {
+	return s.recovery.Run.Canceled && s.p.Sent() && s.p.Kind.Rules().MovesMoney && s.p.CreatedAt.Before(s.recovery.NoticedAt)
+}
+
 // followTarget settles the cancellation of anything but a charge. Accepting it barred
 // the target, whose own job cancels that.
 func (s *step) followTarget(ctx context.Context) payment.Outcome {

@@ -201,6 +201,32 @@ func TestACanceledRunLeavesOneMarkAndOutlastsARestore(t *testing.T) {
 	assert.Equal(t, 2, c.Simulator.MovementCount(), "the sale, and the one that had gone")
 }
 
+func TestSendThatOnlyLooksMadeIsNotRepeatedInACanceledRunAfterARestore(t *testing.T) {
+	t.Parallel()
+	c := newRestoreCase(t)
+	charge := c.api.Submit(charges, "charge", harness.Extend(harness.PlainCharge, `"run": "renewals"`))
+	payout := c.api.Submit(payouts, "payout", harness.Extend(harness.PlainPayout, `"run": "renewals"`))
+	c.Simulator.Inject(sim.Rule{Endpoint: sim.ConfirmIntent, Fault: sim.ProxyBefore}, sim.Rule{Endpoint: sim.CreatePayout, Fault: sim.ProxyBefore})
+	w := c.StartWorker()
+	c.api.Await(charge.StatusURL, payment.Unknown)
+	c.api.Await(payout.StatusURL, payment.Unknown)
+	require.NoError(t, w.Stop())
+	c.Simulator.ClearFaults()
+	_, err := c.Controls.CancelRun(t.Context(), c.run("renewals"), byAnOperator)
+	require.NoError(t, err)
+
+	c.backUp()()
+	c.Advance(time.Hour)
+	c.catchUp()
+
+	c.awaitCanceled(payment.RunCanceled, charge)
+	c.Advance(23 * time.Hour)
+	c.resolveAsFailed(payout)
+	c.Advance(2 * time.Hour)
+	c.api.Await(payout.StatusURL, payment.Failed)
+	assert.Equal(t, 1, c.Simulator.MovementCount(), "the sale")
+}
+
 func TestCancelingARunStopsAJobThatIsUnderWay(t *testing.T) {
 	t.Parallel()
 	c := newRestoreCase(t)

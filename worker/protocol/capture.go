@@ -62,7 +62,7 @@ func (s *step) runCaptureOrCancellation(ctx context.Context) payment.Outcome {
 	case s.p.Status == payment.Processing && s.hadOneKey() && s.passed(s.p.SentAt.Add(s.config.KeyWindow)):
 		// The intent is held again, and sending again would make a second attempt.
 		return s.fail(ctx, captureGivenUp(), intent.RequestID)
-	case s.p.Verdict != "":
+	case s.p.Verdict != "", s.mayHaveEndedWithItsRun():
 		return s.noSign(ctx, askedAt, payment.NotFound{})
 	}
 	return s.actOnIntent(ctx)

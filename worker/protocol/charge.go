@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -43,6 +44,8 @@ func (s *step) resumeCharge(ctx context.Context, intent payment.Object) payment.
 		return s.conclude(ctx, from.object, err)
 	case from.hasFailure(), from.object.Ref != intent.Ref:
 		return s.cancelIntent(ctx, intent, from.failure)
+	case s.mayHaveEndedWithItsRun():
+		return s.cancelIntent(ctx, intent, cmp.Or(s.p.Failure, payment.RunCanceled.AsFailure()))
 	}
 	return s.advance(ctx, intent, nil)
 }

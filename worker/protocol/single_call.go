@@ -27,6 +27,7 @@ func (s *step) runSingleCall(ctx context.Context) payment.Outcome {
 
 	askedAt, maySend := s.store.Now(), s.maySendUnderItsKey()
 	err := s.readRecovery(ctx)
+	maySend = maySend && !s.mayHaveEndedWithItsRun()
 	if err == nil && (!s.failing() && !maySend && s.p.Sent() || s.mayLackRecord()) {
 		err = s.lookUp(ctx, askedAt)
 	}

@@ -83,6 +83,13 @@ func (w *world) completeUpTo() [maxAccounts]int {
 func (e *explorer) beginRound(w *world, from [maxAccounts]int) {
 	w.now += time.Millisecond
 	w.db.readFrom = from
+	for a, l := range w.db.recovery.lists {
+		if l.exist() && !l.marked && account(a).connected() {
+			// Its mark may have been on its way, and is no older than its lists.
+			home := accountOf(owners[a].Provider, "")
+			w.db.readFrom[home] = min(w.db.readFrom[home], from[a])
+		}
+	}
 	w.editRecovery(func(r *recovered) {
 		r.NoticedAt = w.time()
 		for a := range r.lists {

@@ -240,6 +240,7 @@ func oneAccount() []scenario {
 		{name: "failed-over capture", orders: []order{held, fullCapture}, bounds: bounds{restores: 1}, chargeSettled: true, workersOutliveRestores: true, widest: true},
 		{name: "failed-over payout", orders: []order{payout.orWith(anotherDestination)}, bounds: bounds{faults: 1, restores: 1}, workersOutliveRestores: true},
 		{name: "failed-over payout, canceled run", orders: []order{payout.inARun()}, bounds: bounds{runCancels: 1, restores: 1}, workersOutliveRestores: true},
+		{name: "failed-over charge, canceled run", orders: []order{card.inARun()}, bounds: bounds{runCancels: 1, restores: 1}, workersOutliveRestores: true, deepOnly: true},
 		{name: "failed-over payout, verdict", orders: []order{payout}, bounds: bounds{verdicts: 1, restores: 1}, workersOutliveRestores: true},
 	}
 }
